@@ -1,0 +1,35 @@
+const PURE = '^src/(core/(model|usage|view)/|format\\.ts)';
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    forbid('no-cycles', {}, { circular: true }),
+    forbid('pure-code-does-no-io', { path: PURE }, { dependencyTypes: ['core'] }),
+    forbid('pure-code-stays-pure', { path: PURE }, { path: '^src/', pathNot: [PURE, '^src/protocol\\.ts'] }),
+    forbid('core-knows-nothing-above', { path: '^src/(core|hooks)/' }, { path: '^(src/(ui|cli)/|webview-ui/)' }),
+    forbid('only-ui-imports-vscode', { pathNot: '^src/(ui/|extension\\.ts)' }, { path: '(^|/)vscode(/|$)' }),
+    forbid('ui-never-imports-cli', { path: '^src/ui/' }, { path: '^src/cli/' }),
+    forbid('cli-never-imports-ui', { path: '^src/cli/' }, { path: '^src/ui/' }),
+    forbid(
+      'providers-never-import-each-other',
+      { path: '^src/core/providers/([^/]+)/' },
+      { path: '^src/core/providers/[^/]+/', pathNot: '^src/core/providers/$1/' },
+    ),
+    forbid(
+      'generic-code-names-no-provider',
+      { pathNot: '^src/core/providers/(index\\.ts|[^/]+/)' },
+      { path: '^src/core/providers/[^/]+/' },
+    ),
+    forbid('shared-files-import-nothing', { path: '^src/(protocol|format)\\.ts' }, {}),
+    forbid(
+      'page-knows-only-the-protocol',
+      { path: '^webview-ui/' },
+      { path: '^src/', pathNot: '^src/(protocol|format)\\.ts' },
+    ),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'types', 'default'] },
+  },
+};

@@ -1,0 +1,56 @@
+import { build } from 'esbuild';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+
+const debug = Boolean(process.env.LOOKOUT_DEBUG_BUILD);
+const common = { bundle: true, outdir: 'dist', minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning' };
+const node = { ...common, platform: 'node', target: 'node20', format: 'cjs', outExtension: { '.js': '.cjs' } };
+
+/** Runs each `*.inline.ts` now, and bundles only the data that it exports. */
+const inlineData = {
+  name: 'inline-data',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.inline\.ts$/ }, async ({ path }) => {
+      const { outputFiles } = await build({
+        ...node,
+        entryPoints: [path],
+        packages: 'external',
+        sourcemap: false,
+        write: false,
+      });
+      const module = {};
+      new Function('module', 'require', outputFiles[0].text)(module, createRequire(path));
+      return { contents: JSON.stringify(module.exports), loader: 'json' };
+    });
+  },
+};
+
+/** The licence of each package whose code or data is in the bundles. */
+function notices(results) {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const bundled = inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  return [...new Set([...bundled, 'node_modules/@pydantic/genai-prices'])].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[sc]e(\.|$)/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
+  });
+}
+
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  build({ ...node, entryPoints: ['src/extension.ts', 'src/worker.ts'], external: ['vscode'], plugins: [inlineData] }),
+  build({
+    ...node,
+    entryPoints: { lookout: 'src/cli/main.ts' },
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [inlineData],
+  }),
+  build({
+    ...common,
+    entryPoints: { sidebar: 'webview-ui/main.tsx', browser: 'webview-ui/browser.css' },
+    target: 'chrome124',
+    loader: { '.svg': 'dataurl' },
+  }),
+]);
+chmodSync('dist/lookout.cjs', 0o755);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results).join(`\n${'-'.repeat(80)}\n\n`));

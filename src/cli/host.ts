@@ -1,0 +1,13 @@
+import type { Environment } from '../core/providers/provider';
+import type { Root } from '../core/roots';
+import type { Terminal } from './terminal';
+
+/** What the entry point learns from its surroundings and hands to every command. */
+export interface Host {
+  env: Environment;
+  version: string;
+  /** The folder of the built files. */
+  assets: string;
+  roots: readonly Root[];
+  terminal: Terminal;
+}

@@ -1,0 +1,74 @@
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { homedir } from 'node:os';
+import { version } from '../../package.json';
+import { causeOf, codeOf } from '../core/io/errors';
+import { printable } from '../core/model/text';
+import { providers } from '../core/providers';
+import { findRoots } from '../core/roots';
+import type { Host } from './host';
+import { Terminal } from './terminal';
+
+const FAILURE = 1;
+const WRONG_USAGE = 2;
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  return Number(text);
+}
+
+/** Each command's code is loaded only when it runs: start-up is most of a small run. */
+function createProgram(host: Host): Command {
+  const program = new Command('lookout')
+    .description('See which agent session needs you, and what each has cost.')
+    .version(version)
+    .showHelpAfterError('Run "lookout --help" for usage.')
+    .exitOverride();
+  const command = (name: string, description: string) => program.command(name).description(description);
+  const json = ['--json', 'print JSON'] as const;
+
+  command('sessions', 'list open sessions')
+    .option('--all', 'list every session that has a transcript')
+    .option(...json)
+    .action(async (options: object) => (await import('./sessions')).listSessions(host, options));
+  command('show <id>', 'show one session; a unique prefix of its id is enough')
+    .option(...json)
+    .action(async (id: string, options: object) => (await import('./show')).showSession(host, id, options));
+  command('watch', 'keep a live board in the terminal')
+    .option('--json', 'print a line of JSON at the start and on each change')
+    .action(async (options: object) => (await import('./watch')).watchSessions(host, options));
+  command('serve', 'serve the sidebar as a web page, to this machine only')
+    .option('--port <number>', 'the port to listen on (default: any free one)', parsePort)
+    .option('--demo', 'show invented sessions')
+    .option('--demo-if-empty', 'show invented sessions if there are no real ones')
+    .action(async (options: object) => (await import('./serve')).serve(host, options));
+  command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
+    .option(...json)
+    .action(async (options: object) => (await import('./doctor')).doctor(host, options));
+  return program;
+}
+
+async function main(): Promise<void> {
+  const { env, stdout, stderr } = process;
+  // A reader such as `head` may close the pipe early, and that is no failure.
+  stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : FAILURE));
+  const host: Host = {
+    env,
+    version,
+    assets: __dirname,
+    roots: findRoots(providers, env, homedir()),
+    terminal: new Terminal(stdout, stderr, env),
+  };
+  try {
+    await createProgram(host).parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+    } else {
+      stderr.write(`lookout: ${causeOf(error).split('\n').map(printable).join('\n')}\n`);
+      process.exitCode = FAILURE;
+    }
+  }
+}
+
+void main();

@@ -1,0 +1,119 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { causeOf } from '../core/io/errors';
+import { keyOf } from '../core/model/session';
+import type { Snapshot } from '../core/model/snapshot';
+import { BoardFeed } from '../core/view/board';
+import { pageHtml } from '../core/view/pageHtml';
+import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
+
+const LOOPBACK = '127.0.0.1';
+/** A page that a hostile site has pointed at this address still sends that site's name. The port may be a tunnel's. */
+const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
+const ASSETS = new Map([
+  ['/sidebar.js', 'text/javascript'],
+  ['/sidebar.css', 'text/css'],
+  ['/browser.css', 'text/css'],
+]);
+
+/** The sidebar as a web page: on loopback, behind a token, and with no way to act on a session. */
+export class WebServer {
+  private readonly token = randomBytes(24).toString('base64url');
+  private readonly pages = new Map<ServerResponse, BoardFeed>();
+  private snapshot: Snapshot | null = null;
+  private marks: ReadMarks;
+
+  constructor(
+    private readonly assets: string,
+    private readonly demo: boolean,
+  ) {
+    this.marks = readMarksFrom(null, demo ? 0 : Date.now());
+  }
+
+  /** Returns the page's address. */
+  async listen(port: number): Promise<string> {
+    const server = createServer((request, response) => {
+      this.respond(request, response).catch((error: unknown) => refuse(response, 500, causeOf(error)));
+    });
+    await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
+      throw new Error(`cannot listen on port ${port}: ${causeOf(error)}`);
+    });
+    return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${this.token}`;
+  }
+
+  show(snapshot: Snapshot): void {
+    this.snapshot = snapshot;
+    for (const page of this.pages.keys()) this.update(page);
+  }
+
+  private update(page: ServerResponse): void {
+    // A page that has stopped reading gets one message with all that it missed when it drains.
+    if (!this.snapshot || page.writableNeedDrain) return;
+    const viewpoint = {
+      marks: this.marks,
+      demo: this.demo,
+      active: null,
+      inWorkspace: () => false,
+      isHere: () => false,
+    };
+    const message = this.pages.get(page)?.next(this.snapshot, viewpoint, Date.now());
+    if (message) page.write(`data: ${JSON.stringify(message)}\n\n`);
+  }
+
+  private async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeaders(
+      new Map([
+        ['cache-control', 'no-store'],
+        ['referrer-policy', 'no-referrer'],
+        ['x-content-type-options', 'nosniff'],
+        ['x-frame-options', 'DENY'],
+      ]),
+    );
+    if (!OWN_HOST.test(request.headers.host ?? ''))
+      return refuse(response, 403, 'This page is served to this machine only.');
+    const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url ?? '/'}`);
+    if (!this.isToken(searchParams.get('token') ?? '')) {
+      return refuse(response, 403, 'Open the whole address that "lookout serve" printed, with its token.');
+    }
+    if (request.method === 'POST' && pathname === '/read') return this.markRead(searchParams.get('id'), response);
+    if (request.method !== 'GET') return refuse(response, 405, 'This page is read-only.');
+    if (pathname === '/events') return this.subscribe(response);
+
+    const type = pathname === '/' ? 'text/html' : ASSETS.get(pathname);
+    if (!type) return refuse(response, 404, 'There is no such page.');
+    const body = pathname === '/' ? this.html() : await readFile(join(this.assets, pathname));
+    response.writeHead(200, { 'content-type': `${type}; charset=utf-8` }).end(body);
+  }
+
+  private isToken(given: string): boolean {
+    const [a, b] = [Buffer.from(given), Buffer.from(this.token)];
+    return a.length === b.length && timingSafeEqual(a, b);
+  }
+
+  private html(): string {
+    const url = (name: string) => `/${name}?token=${this.token}`;
+    return pageHtml({ origin: "'self'", script: url('sidebar.js'), styles: [url('browser.css'), url('sidebar.css')] });
+  }
+
+  private subscribe(response: ServerResponse): void {
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    this.pages.set(response, new BoardFeed());
+    response.on('drain', () => this.update(response)).on('close', () => this.pages.delete(response));
+    this.update(response);
+  }
+
+  private markRead(id: string | null, response: ServerResponse): void {
+    const session = this.snapshot?.sessions.find((candidate) => keyOf(candidate) === id);
+    if (session) this.marks = markRead(this.marks, session, Date.now());
+    for (const page of this.pages.keys()) this.update(page);
+    response.writeHead(204).end();
+  }
+}
+
+function refuse(response: ServerResponse, status: number, reason: string): void {
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
+}

@@ -1,0 +1,177 @@
+import { SECOND } from '../format';
+import { startOfDay } from './model/days';
+import { FolderWatchers } from './io/folderWatchers';
+import { Repositories } from './io/repositories';
+import { AgentTracker, type Interest } from './live/agentTracker';
+import type { Snapshot } from './model/snapshot';
+import { LONGEST_GUESS } from './model/status';
+import type { Environment } from './providers/provider';
+import type { Root } from './roots';
+
+/** A kill makes no file event, so processes are checked this often. */
+const TICK = SECOND;
+const TICKS_PER_SWEEP = 10;
+const TICKS_PER_SURVEY = 60;
+/** A burst of changes is shown at once, and then at most this often. */
+const PUBLISH_GAP = 20;
+/** While files are first read, describing every session at each step would slow the reading. */
+const PUBLISH_GAP_LOADING = 50;
+
+/** Which sessions to follow besides those with a live process. */
+export type Scope = 'open' | 'today' | 'all' | { idPrefix: string };
+
+export interface EngineOptions {
+  roots: readonly Root[];
+  env: Environment;
+  scope: Scope;
+}
+
+/** Turns the agents' folders into sessions. It only ever reads. */
+export class Engine {
+  private readonly trackers: AgentTracker[];
+  private readonly repositories = new Repositories();
+  private watchers: FolderWatchers | null = null;
+  /** Folders that matter and have no watcher: a root that does not exist yet, or the system ran out. */
+  private polled: string[] = [];
+  private listener: (snapshot: Snapshot) => void = () => undefined;
+  private last: Snapshot | null = null;
+  private publishedAt = -Infinity;
+  private ticker?: NodeJS.Timeout;
+  private publishTimer?: NodeJS.Timeout;
+  private workTimer?: NodeJS.Immediate;
+
+  constructor({ roots, env, scope }: EngineOptions) {
+    this.trackers = [...new Set(roots.map(({ provider }) => provider))].map((provider) => {
+      const own = roots.filter((root) => root.provider === provider);
+      return new AgentTracker(provider, own, env, this.repositories, interestIn(scope));
+    });
+  }
+
+  /** Lists the folders and reads the registry, but no transcript. */
+  peek(): Snapshot {
+    for (const tracker of this.trackers) tracker.survey(Date.now());
+    return this.snapshot();
+  }
+
+  /** Reads everything in scope once, without watching. */
+  read(): Snapshot {
+    let snapshot = this.peek();
+    // Describing a fork can turn up a parent to read.
+    while (snapshot.loading) {
+      while (this.isBusy) for (const tracker of this.trackers) tracker.work();
+      snapshot = this.snapshot();
+    }
+    return snapshot;
+  }
+
+  /** Calls `listener` with the first cards as soon as the registry is read, and then on every change. */
+  watch(listener: (snapshot: Snapshot) => void): void {
+    this.listener = listener;
+    this.watchers = new FolderWatchers((folder, name) => {
+      this.hint(folder, name);
+      this.wake();
+    });
+    let ticks = 0;
+    this.ticker = setInterval(() => this.tick(++ticks), TICK);
+    for (const tracker of this.trackers) tracker.survey(Date.now());
+    this.publish();
+  }
+
+  /** Looks at everything again now. */
+  refresh(): void {
+    this.tick(0);
+  }
+
+  dispose(): void {
+    clearInterval(this.ticker);
+    clearTimeout(this.publishTimer);
+    clearImmediate(this.workTimer);
+    this.watchers?.dispose();
+    this.watchers = null;
+  }
+
+  private get isBusy(): boolean {
+    return this.trackers.some((tracker) => tracker.isBusy);
+  }
+
+  private hint(folder: string, name: string | null): void {
+    for (const tracker of this.trackers) tracker.hint(folder, name, Date.now());
+  }
+
+  private tick(count: number): void {
+    const now = Date.now();
+    const surveys = count % TICKS_PER_SURVEY === 0;
+    const sweeps = count % TICKS_PER_SWEEP === 0;
+    if (surveys) this.repositories.forget();
+    for (const tracker of this.trackers) {
+      if (surveys) tracker.survey(now);
+      else if (sweeps) tracker.sweep(now);
+      else tracker.checkProcesses(now);
+    }
+    for (const folder of this.polled) this.hint(folder, null);
+    const expired = this.trackers.some((tracker) => tracker.expiresAt <= now);
+    if (sweeps || expired || this.isBusy || this.polled.length > 0) this.wake();
+  }
+
+  private wake(): void {
+    this.workTimer ??= setImmediate(() => {
+      this.workTimer = undefined;
+      for (const tracker of this.trackers) if (tracker.isBusy) tracker.work();
+      const busy = this.isBusy;
+      const wait = this.publishedAt + (busy ? PUBLISH_GAP_LOADING : PUBLISH_GAP) - performance.now();
+      if (wait <= 0) this.publish();
+      else if (busy) this.wake();
+      else this.publishIn(wait);
+    });
+  }
+
+  private publishIn(delay: number): void {
+    clearTimeout(this.publishTimer);
+    this.publishTimer = setTimeout(() => this.publish(), delay);
+  }
+
+  private publish(): void {
+    const previous = this.last;
+    const snapshot = this.snapshot();
+    this.publishedAt = performance.now();
+    this.updateWatchers();
+    // The tick catches any expiry further off.
+    const expiresIn = Math.min(...this.trackers.map((tracker) => tracker.expiresAt)) - Date.now();
+    if (this.isBusy) this.wake();
+    else if (expiresIn < TICK) this.publishIn(Math.max(expiresIn, 1));
+    if (snapshot !== previous) this.listener(snapshot);
+  }
+
+  private updateWatchers(): void {
+    const { watchers } = this;
+    if (!watchers) return;
+    const folders = this.trackers.map((tracker) => tracker.folders());
+    const urgent = folders.flatMap((group) => group.urgent);
+    // Whatever happened between a folder's listing and its watcher's start made no event.
+    for (const folder of watchers.keep([...urgent, ...folders.flatMap((group) => group.other)]))
+      this.hint(folder, null);
+    this.polled = urgent.filter((folder) => !watchers.has(folder));
+  }
+
+  private snapshot(): Snapshot {
+    const { last } = this;
+    const now = Date.now();
+    const sessions = this.trackers.flatMap((tracker) => tracker.describe(now));
+    const reports = this.trackers.flatMap((tracker) => tracker.reports());
+    const roots = last && JSON.stringify(reports) === JSON.stringify(last.roots) ? last.roots : reports;
+    const loading = (last?.loading ?? true) && this.isBusy;
+    const sameSessions =
+      last?.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
+    this.last = sameSessions && roots === last.roots && loading === last.loading ? last : { sessions, roots, loading };
+    return this.last;
+  }
+}
+
+function interestIn(scope: Scope): Interest {
+  if (scope === 'all') return () => true;
+  if (typeof scope === 'object') return (id) => id.startsWith(scope.idPrefix);
+  return (_, modifiedAt) => {
+    const now = Date.now();
+    return modifiedAt() >= Math.min(now - LONGEST_GUESS, scope === 'today' ? startOfDay(now) : now);
+  };
+}

@@ -1,0 +1,52 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { basename } from 'node:path';
+
+/** Watchers are a scarce resource that the editor needs too. Folders past this many are polled. */
+const MOST_WATCHERS = 512;
+
+/** One `fs.watch` for each folder: a recursive watch costs one for every file. */
+export class FolderWatchers {
+  private readonly watchers = new Map<string, FSWatcher>();
+
+  /** `name` is null when anything in the folder may have changed. */
+  constructor(private readonly onHint: (folder: string, name: string | null) => void) {}
+
+  get size(): number {
+    return this.watchers.size;
+  }
+
+  has(folder: string): boolean {
+    return this.watchers.has(folder);
+  }
+
+  /** Watches these folders, the first ones first, and no others. Returns those that were not watched before. */
+  keep(folders: readonly string[]): string[] {
+    const wanted = new Set(folders.slice(0, MOST_WATCHERS));
+    for (const folder of this.watchers.keys()) if (!wanted.has(folder)) this.drop(folder);
+    return [...wanted].filter((folder) => !this.watchers.has(folder) && this.add(folder));
+  }
+
+  dispose(): void {
+    this.keep([]);
+  }
+
+  private add(folder: string): boolean {
+    const lose = () => {
+      this.drop(folder);
+      this.onHint(folder, null);
+    };
+    try {
+      // An event that names the folder itself means that it was removed or moved, and the watcher is now deaf.
+      const watcher = watch(folder, (_, name) => (name === basename(folder) ? lose() : this.onHint(folder, name)));
+      this.watchers.set(folder, watcher.on('error', lose));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  private drop(folder: string): void {
+    this.watchers.get(folder)?.close();
+    this.watchers.delete(folder);
+  }
+}

@@ -1,0 +1,156 @@
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
+import { crc32 } from 'node:zlib';
+
+export const LONGEST_LINE_MIB = 64;
+const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
+/** How much of the file's start, and of what precedes the offset, must be unchanged for it to be the same file. */
+const FINGERPRINT_SPAN = 2048;
+const NEWLINE = 0x0a;
+const SPACE = 0x20;
+
+/** How far a file has been read, and how to know it again. Plain data, so that it can be stored. */
+export interface Checkpoint {
+  /** The start of the first line that has not been ended by a newline. */
+  offset: number;
+  /** Where that line's content ended, if it was complete and so already given out; else 0. */
+  givenUntil: number;
+  /** True while `offset` is inside a line that is too long to read. */
+  skipping: boolean;
+  /** The file's size, time and inode when it was last read to its end. */
+  size: number;
+  modifiedAt: number;
+  inode: number;
+  fingerprint: number;
+}
+
+export interface LineSink {
+  /** The file was truncated or replaced. Forget it: its lines come again. */
+  restart(): void;
+  /** A line with its padding trimmed. The bytes are valid only during the call. */
+  line(bytes: Buffer, start: number, end: number): void;
+  /** The same for a last line with no newline. Return true if it is complete and was taken. */
+  lastLine(bytes: Buffer, start: number, end: number): boolean;
+  tooLong(): void;
+}
+
+export function newCheckpoint(): Checkpoint {
+  return { offset: 0, givenUntil: 0, skipping: false, size: 0, modifiedAt: 0, inode: 0, fingerprint: 0 };
+}
+
+export function isCurrent(checkpoint: Checkpoint, stats: Stats): boolean {
+  return stats.size === checkpoint.size && stats.mtimeMs === checkpoint.modifiedAt && stats.ino === checkpoint.inode;
+}
+
+/** Reads the lines that were added to files since their checkpoints, through one buffer. */
+export class LineTail {
+  private readonly buffer = Buffer.allocUnsafeSlow(256 * 1024);
+
+  /**
+   * Advances `checkpoint` by about `budget` bytes at most. Returns the file's stats once it has been read to its end,
+   * and null while there is more.
+   */
+  read(path: string, checkpoint: Checkpoint, sink: LineSink, budget = Infinity): Stats | null {
+    // Opening a named pipe would otherwise wait for a writer.
+    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    try {
+      const stats = fstatSync(file);
+      if (!stats.isFile()) throw new Error('it is not a file');
+      if (isCurrent(checkpoint, stats)) return stats;
+
+      const restart = () => {
+        Object.assign(checkpoint, newCheckpoint());
+        sink.restart();
+      };
+      if (this.wasRewritten(file, stats, checkpoint)) restart();
+      let outcome = this.readLines(file, stats.size, checkpoint, sink, budget);
+      if (outcome === 'misread') {
+        restart();
+        outcome = this.readLines(file, stats.size, checkpoint, sink, budget);
+      }
+      const size = outcome === 'end' ? stats.size : -1;
+      Object.assign(checkpoint, { size, modifiedAt: stats.mtimeMs, inode: stats.ino });
+      checkpoint.fingerprint = this.fingerprint(file, checkpoint);
+      return outcome === 'end' ? stats : null;
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  private wasRewritten(file: number, stats: Stats, checkpoint: Checkpoint): boolean {
+    if (checkpoint.offset + checkpoint.givenUntil === 0) return false;
+    // An append always changes the size, so a new time alone means that something else wrote.
+    if (stats.ino !== checkpoint.inode || stats.size <= checkpoint.size) return true;
+    return this.fingerprint(file, checkpoint) !== checkpoint.fingerprint;
+  }
+
+  private fingerprint(file: number, checkpoint: Checkpoint): number {
+    const end = Math.max(checkpoint.offset, checkpoint.givenUntil);
+    const span = Math.min(end, FINGERPRINT_SPAN);
+    const head = readSync(file, this.buffer, 0, span, 0);
+    const tail = readSync(file, this.buffer, head, span, end - span);
+    return crc32(this.buffer.subarray(0, head + tail));
+  }
+
+  /** "misread" means that a last line, taken as complete, has since gone on. */
+  private readLines(
+    file: number,
+    size: number,
+    at: Checkpoint,
+    sink: LineSink,
+    budget: number,
+  ): 'end' | 'more' | 'misread' {
+    const stopAt = at.offset + budget;
+    let { buffer } = this;
+    let held = 0;
+    while (at.offset + held < size) {
+      if (at.offset >= stopAt) return 'more';
+      if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(held * 4, LONGEST_LINE));
+      const wanted = Math.min(buffer.length - held, size - at.offset - held);
+      const filled = held + readSync(file, buffer, held, wanted, at.offset + held);
+      if (filled === held) break;
+
+      const bytes = buffer.subarray(0, filled);
+      let start = 0;
+      for (let end = bytes.indexOf(NEWLINE, held); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
+        const first = contentStart(bytes, start, end);
+        const last = contentEnd(bytes, first, end);
+        if (at.givenUntil !== 0 && at.givenUntil !== at.offset + last) return 'misread';
+        if (last > first && at.givenUntil === 0 && !at.skipping) sink.line(bytes, first, last);
+        at.givenUntil = 0;
+        at.skipping = false;
+        start = end + 1;
+      }
+      if (start === 0 && filled >= LONGEST_LINE && !at.skipping) {
+        if (at.givenUntil !== 0) return 'misread';
+        at.skipping = true;
+        sink.tooLong();
+      }
+      if (at.skipping) start = filled;
+      held = bytes.copy(buffer, 0, start);
+      at.offset += start;
+    }
+
+    const first = contentStart(buffer, 0, held);
+    const last = contentEnd(buffer, first, held);
+    if (at.givenUntil !== 0) return at.givenUntil === at.offset + last ? 'end' : 'misread';
+    if (last > first && sink.lastLine(buffer, first, last)) at.givenUntil = at.offset + last;
+    return 'end';
+  }
+}
+
+/** Skips white space, a byte order mark, and the zero bytes that a crash leaves where a write was lost. */
+function contentStart(bytes: Buffer, start: number, end: number): number {
+  let index = start;
+  while (index < end) {
+    if ((bytes[index] ?? 0) <= SPACE) index += 1;
+    else if (bytes[index] === 0xef && index + 3 <= end && bytes.readUIntBE(index, 3) === 0xefbbbf) index += 3;
+    else break;
+  }
+  return index;
+}
+
+function contentEnd(bytes: Buffer, start: number, end: number): number {
+  let index = end;
+  while (index > start && (bytes[index - 1] ?? 0) <= SPACE) index -= 1;
+  return index;
+}

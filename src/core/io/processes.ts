@@ -1,0 +1,114 @@
+import { execFileSync } from 'node:child_process';
+import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { SECOND } from '../../format';
+import { codeOf } from './errors';
+
+export interface ProcessInfo {
+  parent: number;
+  /** On Linux, clock ticks since boot. Elsewhere, epoch milliseconds. */
+  start: number;
+}
+
+const DEEPEST_TREE = 32;
+/** A process registers after it starts. This allows for clocks that count whole seconds. */
+const START_SLACK = 2 * SECOND;
+const LIST_LIFETIME = 2 * SECOND;
+const WINDOWS_LIST =
+  'Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { ' +
+  "'{0} {1} {2:r}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToUniversalTime() }";
+
+/** Whether a process lives, is still the same one, and who started it. */
+export class Processes {
+  private readonly statLine = Buffer.alloc(1024);
+  private list = new Map<number, ProcessInfo>();
+  private listedAt = -Infinity;
+
+  constructor(private readonly platform: NodeJS.Platform = process.platform) {}
+
+  /**
+   * The ancestors of `pid`, nearest first, or null if it is dead or is now another process. `startTicks` is its start
+   * as /proc gave it, and `registeredAt` a time by which it had started.
+   */
+  ancestorsIfRunning(pid: number, startTicks: string | null, registeredAt: number): number[] | null {
+    if (!this.stillRuns(pid, startTicks)) return null;
+    let info = this.infoOf(pid);
+    if (this.platform !== 'linux' && info && registeredAt > 0 && info.start > registeredAt + START_SLACK) return null;
+    const ancestors: number[] = [];
+    while (info && info.parent > 1 && ancestors.length < DEEPEST_TREE) {
+      ancestors.push(info.parent);
+      info = this.platform === 'linux' ? this.readStat(info.parent) : this.list.get(info.parent);
+    }
+    return ancestors;
+  }
+
+  /** Cheap enough to ask every second, which is also too short a time for a pid to come round again. */
+  stillRuns(pid: number, startTicks: string | null): boolean {
+    if (!Number.isInteger(pid) || pid <= 0) return false;
+    if (this.platform === 'linux') {
+      const info = this.readStat(pid);
+      return info !== undefined && (Number.isNaN(Number(startTicks ?? NaN)) || info.start === Number(startTicks));
+    }
+    try {
+      return process.kill(pid, 0);
+    } catch (error) {
+      return codeOf(error) === 'EPERM';
+    }
+  }
+
+  /** The pid namespace that this process can see into, on Linux. */
+  namespace(): string | null {
+    try {
+      return readlinkSync('/proc/self/ns/pid');
+    } catch {
+      return null;
+    }
+  }
+
+  private infoOf(pid: number): ProcessInfo | undefined {
+    if (this.platform === 'linux') return this.readStat(pid);
+    if (!this.list.has(pid) || performance.now() - this.listedAt > LIST_LIFETIME) {
+      this.list = parseProcessList(this.runList());
+      this.listedAt = performance.now();
+    }
+    return this.list.get(pid);
+  }
+
+  private readStat(pid: number): ProcessInfo | undefined {
+    let file: number | undefined;
+    try {
+      file = openSync(`/proc/${pid}/stat`, 'r');
+      const line = this.statLine.toString('latin1', 0, readSync(file, this.statLine));
+      // The program's name comes in brackets, and may hold spaces and brackets itself.
+      const fields = line.slice(line.lastIndexOf(')') + 2).split(' ', 20);
+      const isZombie = fields[0] === 'Z' || fields[0] === 'X';
+      return isZombie ? undefined : { parent: Number(fields[1]), start: Number(fields[19]) };
+    } catch {
+      return undefined;
+    } finally {
+      if (file !== undefined) closeSync(file);
+    }
+  }
+
+  /** Empty if the list cannot be had. Not knowing must not turn a live session into a closed one. */
+  private runList(): string {
+    const options = { encoding: 'utf8', timeout: 5 * SECOND, windowsHide: true, stdio: 'pipe' } as const;
+    try {
+      return this.platform === 'win32'
+        ? execFileSync('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', WINDOWS_LIST], options)
+        : execFileSync('/bin/ps', ['-A', '-o', 'pid=,ppid=,lstart='], { ...options, env: { LC_ALL: 'C', TZ: 'UTC' } });
+    } catch {
+      return '';
+    }
+  }
+}
+
+/** Lines of "pid, parent, start in UTC". */
+export function parseProcessList(text: string): Map<number, ProcessInfo> {
+  const rows = [...text.matchAll(/^\s*(\d+)\s+(\d+)\s+(.+?)(?: GMT)?\s*$/gm)];
+  return new Map(
+    rows.map(([, pid, parent, start]) => [
+      Number(pid),
+      { parent: Number(parent), start: Date.parse(`${start ?? ''} GMT`) },
+    ]),
+  );
+}

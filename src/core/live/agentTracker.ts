@@ -1,0 +1,268 @@
+import { dirname, join } from 'node:path';
+import type { Repositories } from '../io/repositories';
+import type { Presence } from '../model/presence';
+import type { Session } from '../model/session';
+import type { RootReport } from '../model/snapshot';
+import type { Root } from '../roots';
+import type { Environment, Provider, Source } from '../providers/provider';
+import { createPricer } from '../usage/prices';
+import { RequestTable } from '../usage/requestTable';
+import { Catalog, type CatalogFile } from './catalog';
+import { FollowedFile } from './followedFile';
+import { FollowedSession, type Surroundings } from './followedSession';
+import { ReadQueue, Urgency } from './readQueue';
+import { reportRoot } from './rootReport';
+
+/** Which sessions without a live process are wanted, given when their files were last written. */
+export type Interest = (sessionId: string, modifiedAt: () => number) => boolean;
+
+interface OpenRoot {
+  root: Root;
+  catalog: Catalog;
+  source: Source;
+}
+
+/** Follows one agent's sessions across its roots. It has no timers: the engine says when to look. */
+export class AgentTracker {
+  private readonly roots: OpenRoot[];
+  private readonly sessions = new Map<string, FollowedSession>();
+  /** Sessions that are followed for their own sake, and not only because a fork needs them. */
+  private readonly wanted = new Set<string>();
+  /** Sessions whose list of files has changed. */
+  private readonly reshaped = new Set<string>();
+  /** For each parent, the sessions whose reported cost went on from it. */
+  private readonly forks = new Map<string, Set<string>>();
+  private readonly searchedForParent = new WeakSet<FollowedSession>();
+  private readonly queue = new ReadQueue();
+  private readonly surroundings: Surroundings;
+
+  constructor(
+    readonly provider: Provider,
+    roots: readonly Root[],
+    env: Environment,
+    repositories: Repositories,
+    private readonly interest: Interest,
+  ) {
+    const table = new RequestTable();
+    table.onRevised = (id) => this.sessions.get(id)?.invalidate();
+    const totalsOf = (id: string) => this.sessions.get(id)?.threads().get(null)?.totals ?? null;
+    this.surroundings = { provider, table, repositories, totalsOf, price: createPricer(provider.prices) };
+    this.roots = roots.map((root) => ({
+      root,
+      catalog: new Catalog(provider, root.path),
+      source: provider.open(root.path, env),
+    }));
+    for (const { catalog } of this.roots) catalog.onChange = (id) => this.reshaped.add(id);
+  }
+
+  get isBusy(): boolean {
+    return !this.queue.isEmpty || this.reshaped.size > 0;
+  }
+
+  /** When a description next runs out. */
+  get expiresAt(): number {
+    return [...this.wanted].reduce(
+      (soonest, id) => Math.min(soonest, this.sessions.get(id)?.expiresAt ?? Infinity),
+      Infinity,
+    );
+  }
+
+  /** Lists everything again, takes up sessions that have become of interest, and lets go of the rest. */
+  survey(now: number): void {
+    for (const { catalog } of this.roots) catalog.listAll();
+    this.sweep(now);
+    for (const id of this.allSessionIds()) this.reshaped.add(id);
+    for (const [id, session] of this.sessions) {
+      session.invalidate();
+      if (session.isOpen || this.isOfInterest(id)) this.recheck(session);
+      else if (this.forks.has(id)) this.wanted.delete(id);
+      else this.release(session);
+    }
+  }
+
+  /** Looks again at all that is open, in case a file event was lost. */
+  sweep(now: number): void {
+    for (const { catalog, source } of this.roots) {
+      catalog.list(catalog.root);
+      source.refresh();
+    }
+    this.checkProcesses(now);
+    const open = [...this.sessions.values()].filter((session) => session.isOpen);
+    // A transcript is made by the first prompt, and only a listing can find it.
+    const awaitsTranscript = open.some(({ files, presence }) => files.size === 0 && presence?.status !== 'idle');
+    if (awaitsTranscript) for (const { catalog } of this.roots) catalog.listAll();
+    for (const session of open) this.recheck(session);
+  }
+
+  checkProcesses(now: number): void {
+    const bySession = new Map<string, Presence[]>();
+    for (const { source } of this.roots) {
+      for (const presence of source.presences()) {
+        bySession.set(presence.sessionId, [...(bySession.get(presence.sessionId) ?? []), presence]);
+        if (!this.wanted.has(presence.sessionId)) this.follow(presence.sessionId, source);
+        this.wanted.add(presence.sessionId);
+      }
+    }
+    for (const [id, session] of this.sessions) {
+      const wasOpen = session.presence !== null;
+      // A closed session's own folders were not watched, and a closing one writes its last lines.
+      if (session.setPresences(bySession.get(id) ?? [], now) && wasOpen !== bySession.has(id)) this.recheck(session);
+    }
+  }
+
+  /** Something in `folder` changed: `name`, or anything if that is null. */
+  hint(folder: string, name: string | null, now: number): void {
+    for (const { catalog, source } of this.roots) {
+      const kind = catalog.kindOf(folder);
+      if (kind === undefined) continue;
+      const file = name === null ? undefined : catalog.fileAt(join(folder, name));
+      if (file) {
+        this.touch(file);
+      } else if (kind === 'registry' || folder === catalog.root) {
+        catalog.list(folder);
+        source.refresh(kind === 'registry' ? (name ?? undefined) : undefined);
+        this.checkProcesses(now);
+      } else {
+        catalog.list(folder);
+        if (name === null) this.recheckFolder(folder);
+      }
+    }
+  }
+
+  /** Does a few milliseconds of reading. */
+  work(): void {
+    for (const id of this.reshaped) {
+      const session = this.sessions.get(id);
+      if (session) this.syncFiles(session);
+      if (!this.wanted.has(id) && this.isOfInterest(id)) {
+        this.follow(id);
+        this.wanted.add(id);
+      }
+      this.reshaped.delete(id);
+    }
+    this.queue.takeTurn(({ file }, outcome) => {
+      if (outcome === 'missing') for (const { catalog } of this.roots) catalog.list(dirname(file.path));
+      this.sessions.get(file.sessionId)?.invalidate();
+      for (const fork of this.forks.get(file.sessionId) ?? []) this.sessions.get(fork)?.invalidate();
+    });
+  }
+
+  describe(now: number): Session[] {
+    return [...this.wanted].flatMap((id) => {
+      const session = this.sessions.get(id);
+      if (!session?.hasContent) {
+        if (session) session.expiresAt = Infinity;
+        return [];
+      }
+      const description = session.describe(this.surroundings, now);
+      if (!description.loading) this.followRelatives(session);
+      return description;
+    });
+  }
+
+  /** The folders whose file events matter. Polling can stand in for the `urgent` ones, which are few. */
+  folders(): { urgent: string[]; other: string[] } {
+    const open = [...this.sessions.values()].filter((session) => session.isOpen);
+    const urgent = this.roots.flatMap(({ catalog }) => [
+      catalog.root,
+      ...catalog.foldersOfKind('registry'),
+      ...open.flatMap(({ files }) => [...files.keys()].map((path) => dirname(path))),
+      ...open.flatMap(({ id }) => catalog.foldersOf(id)),
+    ]);
+    return { urgent: [...new Set(urgent)], other: this.roots.flatMap(({ catalog }) => catalog.foldersOfKind('shelf')) };
+  }
+
+  reports(): RootReport[] {
+    const files = [...this.sessions.values()].flatMap((session) => [...session.files.values()]);
+    return this.roots.map(({ root, catalog, source }) => reportRoot(root, catalog, source, files));
+  }
+
+  private allSessionIds(): Set<string> {
+    return new Set(this.roots.flatMap(({ catalog }) => catalog.sessionIds()));
+  }
+
+  private modifiedAt(id: string): number {
+    return Math.max(...this.roots.map(({ catalog }) => catalog.modifiedAt(id)));
+  }
+
+  private isOfInterest(id: string): boolean {
+    return this.interest(id, () => this.modifiedAt(id));
+  }
+
+  private follow(id: string, announcedBy?: Source): void {
+    const source = announcedBy ?? this.roots.find(({ catalog }) => catalog.filesOf(id).length > 0)?.source;
+    if (!source) return;
+    const session = this.sessions.get(id) ?? new FollowedSession(id, source);
+    session.source = source;
+    session.invalidate();
+    this.sessions.set(id, session);
+    this.syncFiles(session);
+  }
+
+  private release(session: FollowedSession): void {
+    for (const file of session.files.values()) this.queue.remove(file);
+    this.sessions.delete(session.id);
+    this.wanted.delete(session.id);
+  }
+
+  /** A fork's numbers depend on its parent, which may be long closed. */
+  private followRelatives(session: FollowedSession): void {
+    const { parentId, unmarkedCopyAt } = session;
+    if (parentId !== null) {
+      this.forks.set(parentId, (this.forks.get(parentId) ?? new Set<string>()).add(session.id));
+      if (!this.sessions.has(parentId)) this.follow(parentId);
+    }
+    if (unmarkedCopyAt === null || this.searchedForParent.has(session)) return;
+    this.searchedForParent.add(session);
+    const shelves = new Set([...session.files.keys()].map((path) => dirname(path)));
+    for (const { catalog } of this.roots) {
+      for (const id of catalog.sessionsIn(shelves)) {
+        if (!this.sessions.has(id) && catalog.modifiedAt(id) >= unmarkedCopyAt) this.follow(id);
+      }
+    }
+  }
+
+  private syncFiles(session: FollowedSession): void {
+    const present = new Map(
+      this.roots.flatMap(({ catalog }) => catalog.filesOf(session.id)).map((file) => [file.path, file]),
+    );
+    for (const [path, file] of session.files) {
+      if (present.has(path)) continue;
+      session.files.delete(path);
+      this.queue.remove(file);
+      session.invalidate();
+    }
+    for (const [path, file] of present) {
+      if (session.files.has(path)) continue;
+      const followed = new FollowedFile(file, this.provider, this.surroundings.table);
+      session.files.set(path, followed);
+      this.enqueue(session, followed);
+    }
+  }
+
+  private touch({ sessionId, path }: CatalogFile): void {
+    const session = this.sessions.get(sessionId);
+    const file = session?.files.get(path);
+    if (session && file) this.enqueue(session, file);
+    if (!this.wanted.has(sessionId)) this.reshaped.add(sessionId);
+  }
+
+  private recheck(session: FollowedSession): void {
+    for (const { catalog } of this.roots) for (const folder of catalog.foldersOf(session.id)) catalog.list(folder);
+    for (const file of session.files.values()) if (!file.state || file.hasChanged()) this.enqueue(session, file);
+  }
+
+  private recheckFolder(folder: string): void {
+    for (const session of this.sessions.values()) {
+      for (const [path, file] of session.files) {
+        if (file.state && dirname(path) === folder && file.hasChanged()) this.enqueue(session, file);
+      }
+    }
+  }
+
+  private enqueue({ presence }: FollowedSession, file: FollowedFile): void {
+    const waits = presence?.status === 'permission' || presence?.status === 'question';
+    const firstRead = presence ? (waits ? Urgency.waiting : Urgency.open) : Urgency.background;
+    this.queue.add(file, file.state ? Urgency.append : firstRead);
+  }
+}

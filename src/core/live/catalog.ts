@@ -1,0 +1,187 @@
+import { readdirSync, statSync, type Dirent } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { causeOf, isMissing } from '../io/errors';
+import { LineTail, newCheckpoint } from '../io/lineTail';
+import { isFolder } from '../io/paths';
+import { parseObject } from '../model/json';
+import type { Problem } from '../model/snapshot';
+import type { Placement, Provider, SessionFile } from '../providers/provider';
+
+/** Deep enough for any layout, and the end of the road for a link that leads back up. */
+const DEEPEST = 10;
+
+export interface CatalogFile extends SessionFile {
+  path: string;
+  sessionId: string;
+}
+
+interface Folder {
+  parts: readonly string[];
+  placement: Exclude<Placement, { kind: 'file' }>;
+  /** The entries that have been placed. Null until the folder is first listed. */
+  names: Set<string> | null;
+}
+
+interface SessionEntries {
+  files: Map<string, CatalogFile>;
+  folders: Set<string>;
+}
+
+/** Which files under one root belong to which session. It lists folders, and leaves reading to others. */
+export class Catalog {
+  private readonly folders = new Map<string, Folder>();
+  private readonly files = new Map<string, CatalogFile>();
+  private readonly sessions = new Map<string, SessionEntries>();
+  private readonly unreadable = new Map<string, string>();
+  private readonly tail = new LineTail();
+  /** Hears of a session that gained or lost a file or a folder. */
+  onChange: (sessionId: string) => void = () => undefined;
+  exists = false;
+
+  constructor(
+    private readonly provider: Provider,
+    readonly root: string,
+  ) {
+    this.folders.set(root, { parts: [], placement: { kind: 'shelf' }, names: null });
+  }
+
+  sessionIds(): string[] {
+    return [...this.sessions].filter(([, { files, folders }]) => files.size + folders.size > 0).map(([id]) => id);
+  }
+
+  /** All of a session's files. Its own folders are listed the first time that it is asked for. */
+  filesOf(sessionId: string): CatalogFile[] {
+    const entries = this.sessions.get(sessionId);
+    for (const path of entries?.folders ?? []) if (!this.folders.get(path)?.names) this.list(path);
+    return [...(entries?.files.values() ?? [])];
+  }
+
+  sessionsIn(shelves: ReadonlySet<string>): string[] {
+    return [...this.files.values()].filter(({ path }) => shelves.has(dirname(path))).map(({ sessionId }) => sessionId);
+  }
+
+  foldersOf(sessionId: string): string[] {
+    return [...(this.sessions.get(sessionId)?.folders ?? [])];
+  }
+
+  foldersOfKind(kind: 'shelf' | 'registry'): string[] {
+    return [...this.folders].filter(([, { placement }]) => placement.kind === kind).map(([path]) => path);
+  }
+
+  kindOf(folder: string): Folder['placement']['kind'] | undefined {
+    return this.folders.get(folder)?.placement.kind;
+  }
+
+  fileAt(path: string): CatalogFile | undefined {
+    return this.files.get(path);
+  }
+
+  /** When the newest of the session's known files was written. */
+  modifiedAt(sessionId: string): number {
+    let newest = 0;
+    for (const path of this.sessions.get(sessionId)?.files.keys() ?? []) {
+      try {
+        newest = Math.max(newest, statSync(path).mtimeMs);
+      } catch {
+        // It is gone or out of reach: the next listing or read says which.
+      }
+    }
+    return newest;
+  }
+
+  problems(): Problem[] {
+    return [...this.unreadable].map(([path, message]) => ({ path, message }));
+  }
+
+  /** Lists every shelf again. */
+  listAll(): void {
+    for (const path of this.foldersOfKind('shelf')) this.list(path);
+  }
+
+  /** Brings one folder's entries up to date, and lists any new shelves in it. */
+  list(path: string): void {
+    const folder = this.folders.get(path);
+    if (!folder || folder.placement.kind === 'registry') return;
+    const entries = this.entriesIn(path);
+    const names = (folder.names ??= new Set());
+    const present = new Set(entries.map(({ name }) => name));
+    for (const name of names) if (!present.has(name) && names.delete(name)) this.remove(join(path, name));
+    for (const entry of entries) if (!names.has(entry.name) && this.add(path, folder, entry)) names.add(entry.name);
+  }
+
+  private entriesIn(path: string): Dirent[] {
+    this.unreadable.delete(path);
+    try {
+      const entries = readdirSync(path, { withFileTypes: true });
+      if (path === this.root) this.exists = true;
+      return entries;
+    } catch (error) {
+      if (path === this.root) this.exists = !isMissing(error);
+      if (!isMissing(error)) this.unreadable.set(path, causeOf(error));
+      return [];
+    }
+  }
+
+  /** False if the entry cannot be placed yet, and is to be tried again. */
+  private add(parentPath: string, parent: Folder, entry: Dirent): boolean {
+    const path = join(parentPath, entry.name);
+    const parts = [...parent.parts, entry.name];
+    const placement = this.provider.place(parts, entry.isSymbolicLink() ? isFolder(path) : entry.isDirectory());
+    if (!placement || parts.length > DEEPEST) {
+      const isMisplacedFile = !entry.isDirectory() && this.provider.place(parts, true) !== null && parts.length === 1;
+      if (isMisplacedFile) this.unreadable.set(path, 'it is not a folder');
+      return !isMisplacedFile;
+    }
+
+    if (placement.kind === 'file') {
+      const sessionId = placement.sessionId ?? this.sessionNamedIn(path);
+      if (sessionId === null) return false;
+      const file = { format: placement.format, thread: placement.thread, role: placement.role, sessionId, path };
+      this.files.set(path, file);
+      this.entriesOf(sessionId).files.set(path, file);
+      this.onChange(sessionId);
+      return true;
+    }
+    this.unreadable.delete(path);
+    this.folders.set(path, { parts, placement, names: null });
+    if (placement.kind === 'shelf') this.list(path);
+    if (placement.kind === 'session-folder') {
+      this.entriesOf(placement.sessionId).folders.add(path);
+      this.onChange(placement.sessionId);
+    }
+    return true;
+  }
+
+  private remove(path: string): void {
+    const [file, folder] = [this.files.get(path), this.folders.get(path)];
+    for (const name of folder?.names ?? []) this.remove(join(path, name));
+    for (const map of [this.files, this.folders, this.unreadable]) map.delete(path);
+    const sessionId = folder?.placement.kind === 'session-folder' ? folder.placement.sessionId : file?.sessionId;
+    if (sessionId === undefined) return;
+    this.entriesOf(sessionId).files.delete(path);
+    this.entriesOf(sessionId).folders.delete(path);
+    this.onChange(sessionId);
+  }
+
+  private entriesOf(sessionId: string): SessionEntries {
+    const entries = this.sessions.get(sessionId) ?? { files: new Map(), folders: new Set() };
+    this.sessions.set(sessionId, entries);
+    return entries;
+  }
+
+  private sessionNamedIn(path: string): string | null {
+    let sessionId: string | null = null;
+    const line = (bytes: Buffer, start: number, end: number) => {
+      sessionId ??= this.provider.sessionOf(parseObject(bytes.toString('utf8', start, end)) ?? {});
+      return false;
+    };
+    const ignore = () => undefined;
+    try {
+      this.tail.read(path, newCheckpoint(), { line, lastLine: line, restart: ignore, tooLong: ignore }, 1);
+      this.unreadable.delete(path);
+    } catch (error) {
+      if (!isMissing(error)) this.unreadable.set(path, causeOf(error));
+    }
+    return sessionId;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Request } from '../usage/request';
+
+/** A session's own conversation is the thread `null`; a sub-agent's thread has the agent's id. */
+export type ThreadId = string | null;
+
+export type ToolKind = 'command' | 'edit' | 'read' | 'search' | 'web' | 'question' | 'plan' | 'agent' | 'other';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  kind: ToolKind;
+  /** The command, file, question or task that the call is about. */
+  target: string | null;
+}
+
+export interface Task {
+  id: string;
+  label: string;
+  status: 'pending' | 'active' | 'done';
+}
+
+export interface Settings {
+  model: string | null;
+  effort: string | null;
+  permissionMode: string | null;
+  skill: string | null;
+  billing: 'api' | 'subscription' | null;
+}
+
+export interface SubagentFacts {
+  description: string | null;
+  type: string | null;
+  parentId: string | null;
+  /** The tool call that started it. */
+  callId: string | null;
+}
+
+/** Everything that any agent's files can say about a thread. Text is already printable and short. */
+export type ThreadEvent =
+  | { type: 'located'; cwd: string | null; branch: string | null; version: string | null }
+  | { type: 'settings'; settings: Partial<Settings> }
+  | { type: 'titled'; by: 'user' | 'agent'; title: string }
+  /** `text` is null when the harness, not a person, started the turn. */
+  | { type: 'prompted'; text: string | null }
+  | { type: 'replied'; gist: string | null }
+  /** `cleared` means that the call is known to be past any permission prompt. */
+  | { type: 'tool-called'; call: ToolCall; cleared: boolean }
+  | { type: 'tool-ended'; callId: string; outcome: 'done' | 'failed' | 'detached'; agentId: string | null }
+  | { type: 'turn-ended'; outcome: 'completed' | 'interrupted' }
+  | { type: 'failed'; cause: string }
+  /** The agent's process let go of the session. */
+  | { type: 'left' }
+  | { type: 'tasks-listed'; tasks: Task[] }
+  | { type: 'task-added'; task: Task }
+  | { type: 'task-changed'; id: string; change: Partial<Task> | 'removed' }
+  | { type: 'context-measured'; tokens: number | null; estimated: boolean }
+  /** The window that the agent itself named; null when that no longer holds. */
+  | { type: 'window-reported'; window: number | null }
+  /** Whether the user asked for the model's larger window. */
+  | { type: 'window-extended'; extended: boolean }
+  /** The agent's own running total, counted from `countedFrom`. `usd` is null when it had to guess a price. */
+  | { type: 'cost-reported'; usd: number | null; countedFrom: number | null }
+  /** A reply that was copied in from the session that made it. */
+  | { type: 'inherited'; from: string }
+  | { type: 'subagent-described'; id: string; facts: Partial<SubagentFacts> }
+  | { type: 'background-ended'; id: string; outcome: 'done' | 'failed' };
+
+/** What one line says. Decoding never throws: a line that cannot be used has a `problem`. */
+export interface Decoded {
+  thread: ThreadId;
+  at: number | null;
+  events: ThreadEvent[];
+  requests: Request[];
+  problem: string | null;
+}

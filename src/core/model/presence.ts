@@ -1,0 +1,28 @@
+/** A process that holds a session open, as the agent itself announces it. */
+export interface Presence {
+  sessionId: string;
+  /** Null when the process lives on another machine or in a container, where it cannot be checked. */
+  pid: number | null;
+  /** The process's parent, that one's parent, and so on: the way to its terminal. */
+  ancestors: readonly number[];
+  startedAt: number;
+  /** Null when the agent does not say. */
+  status: 'busy' | 'idle' | 'permission' | 'question' | 'dialog' | null;
+  statusAt: number;
+  /** What an unusual dialog is about. */
+  detail: string | null;
+  cwd: string | null;
+  userTitle: string | null;
+  agentTitle: string | null;
+  /** Where it runs, when that is not a plain terminal: "tmux session work". */
+  host: string | null;
+  version: string | null;
+}
+
+const URGENCY = ['permission', 'question', 'dialog', 'busy', 'idle', null];
+
+/** Two processes can hold one session. The one that needs the user most speaks for it. */
+export function mostUrgent(presences: readonly Presence[]): Presence | null {
+  const rank = (presence: Presence) => URGENCY.indexOf(presence.status);
+  return presences.toSorted((a, b) => rank(a) - rank(b) || b.statusAt - a.statusAt)[0] ?? null;
+}

@@ -1,0 +1,85 @@
+import type { Spend } from '../usage/spend';
+import type { Settings, ToolKind } from './events';
+
+// The public shape of a session: `--json` prints it as it is. Times are ISO 8601, and unknown is null.
+
+export type SessionState = 'working' | 'needs-input' | 'error' | 'idle' | 'closed';
+
+export interface Activity {
+  tool: string;
+  kind: ToolKind;
+  target: string | null;
+  since: string;
+}
+
+export interface Wait {
+  kind: 'permission' | 'question' | 'plan' | 'dialog';
+  detail: string | null;
+  since: string;
+  call: Activity | null;
+}
+
+export interface Context {
+  tokens: number;
+  window: number;
+  /** Rounded as the agent rounds it. */
+  percent: number;
+  /** The size at which the agent compacts. Colours measure against this, not against the window. */
+  compactsAt: number;
+  /** True from a compaction until the next reply. */
+  estimated: boolean;
+  windowSource: string;
+}
+
+export interface Subagent extends Spend {
+  id: string;
+  parentId: string | null;
+  description: string | null;
+  type: string | null;
+  model: string | null;
+  state: 'running' | 'done' | 'failed';
+  /** True when it was at work during the user's latest request. */
+  current: boolean;
+}
+
+export interface Session extends Spend, Settings {
+  id: string;
+  agent: string;
+  title: string | null;
+  cwd: string | null;
+  /** The repository's root. A worktree belongs to its repository. */
+  project: string | null;
+  branch: string | null;
+  modelName: string | null;
+  state: SessionState;
+  /** True when the state comes from the transcript alone. */
+  guessed: boolean;
+  stateSince: string | null;
+  waitingFor: Wait | null;
+  activity: Activity | null;
+  error: string | null;
+  summary: string | null;
+  /** When the last turn ran to its end, if nothing has happened since. */
+  finishedAt: string | null;
+  progress: { fraction: number; label: string } | null;
+  context: Context | null;
+  /** The agent's own total, less what a fork inherited, plus the requests made since. */
+  reportedCostUsd: number | null;
+  unpricedModels: string[];
+  burnRate: { tokensPerMinute: number; usdPerHour: number | null };
+  subagents: Subagent[];
+  startedAt: string | null;
+  lastActiveAt: string | null;
+  process: { pid: number | null; ancestors: readonly number[]; host: string | null } | null;
+  version: string | null;
+  /** True until its files have been read once. The numbers are not there yet. */
+  loading: boolean;
+}
+
+export function keyOf(session: Pick<Session, 'agent' | 'id'>): string {
+  return `${session.agent}:${session.id}`;
+}
+
+export function isoTime(time: number): string | null {
+  return time > 0 ? new Date(time).toISOString() : null;
+}

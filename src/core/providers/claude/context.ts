@@ -1,0 +1,44 @@
+import type { Context } from '../../model/session';
+import type { Thread } from '../../model/thread';
+import { parseModel } from './models';
+
+const SMALL_WINDOW = 200_000;
+const LARGE_WINDOW = 1_000_000;
+/** What models with a large window measure against, and compact near, unless the user says otherwise. */
+const AUTO_COMPACT_WINDOW = 400_000;
+const COMPACTION_BUFFER = 33_000;
+/** The first version of each family with a large window. Newer families have always had one. */
+const LARGE_SINCE: Record<string, number> = { opus: 4.07, sonnet: 5, haiku: 5.05 };
+
+export interface WindowSettings {
+  autoCompact: boolean;
+  autoCompactWindow: number | null;
+  largeWindows: boolean;
+}
+
+/** Context use as `/context` gives it. */
+export function contextOf(thread: Thread, settings: WindowSettings): Context | null {
+  if (!thread.context) return null;
+  const { tokens, estimated } = thread.context;
+  let [window, windowSource] = windowOf(thread, settings);
+  // A prompt can overshoot a window a little before it is compacted. More than that proves the window wrong.
+  if (tokens > window + COMPACTION_BUFFER || (tokens > window && window === SMALL_WINDOW)) {
+    [window, windowSource] = [Math.max(LARGE_WINDOW, tokens), 'widened to fit the conversation'];
+  }
+  const compactsAt = settings.autoCompact ? window - COMPACTION_BUFFER : window;
+  return { tokens, window, percent: Math.round((100 * tokens) / window), compactsAt, estimated, windowSource };
+}
+
+function windowOf({ model, reportedWindow, extendedWindow }: Thread, settings: WindowSettings): [number, string] {
+  if (reportedWindow) return [reportedWindow, 'reported by Claude Code'];
+  const parsed = parseModel(model ?? '');
+  const bornLarge = parsed !== null && parsed.major + parsed.minor / 100 >= (LARGE_SINCE[parsed.family] ?? 0);
+  // Claude Code gives a model that it does not know the large window.
+  const large = settings.largeWindows && (bornLarge || extendedWindow || parsed === null);
+  const limit = large ? LARGE_WINDOW : SMALL_WINDOW;
+  if (settings.autoCompact && settings.autoCompactWindow) {
+    return [Math.min(limit, settings.autoCompactWindow), 'auto-compact window in your Claude settings'];
+  }
+  if (settings.autoCompact && bornLarge && large) return [AUTO_COMPACT_WINDOW, 'default auto-compact window'];
+  return [limit, 'the model’s window'];
+}

@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { asText } from '../../model/json';
+import type { Provider } from '../provider';
+import { contextOf } from './context';
+import { createDecoder } from './decode';
+import { place } from './layout';
+import { modelName } from './models';
+import { prices } from './prices';
+import { Registry } from './registry';
+import { WindowSettingsReader } from './settings';
+
+export const claude: Provider = {
+  id: 'claude',
+  name: 'Claude Code',
+  homeFolder: '.claude',
+  rootVariable: 'CLAUDE_CONFIG_DIR',
+  environmentSetting: 'claudeCode.environmentVariables',
+  prices,
+  modelName,
+  place,
+  createDecoder,
+  sessionOf: (line) => asText(line.sessionId),
+  playDemo: async (root, pid) => (await import('./demo')).playDemo(root, pid),
+
+  open(root, env) {
+    const registry = new Registry(join(root, 'sessions'));
+    const settings = new WindowSettingsReader(root, env);
+    return {
+      refresh(entry) {
+        registry.refresh(entry);
+        if (entry === undefined) settings.forget();
+      },
+      presences: () => registry.presences(),
+      announces: (sessionId, version) => registry.announces(sessionId, version),
+      contextOf: (thread, cwd) => thread.context && contextOf(thread, settings.read(cwd)),
+      problems: () => registry.problems(),
+    };
+  },
+};

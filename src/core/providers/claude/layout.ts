@@ -1,0 +1,32 @@
+import type { Placement } from '../provider';
+
+export type Role = 'transcript' | 'agent-meta' | 'model-calls';
+
+/**
+ *     sessions/<pid>.json                                        the live registry
+ *     projects/<folder>/<id>.jsonl                               a session
+ *     projects/<folder>/agent-<agent>.jsonl                      a sub-agent, in 2.0
+ *     projects/<folder>/<id>/subagents/…/agent-<agent>.jsonl     a sub-agent, with its .meta.json
+ *     projects/<folder>/<id>/subagents/model-calls/calls.jsonl.record    compaction calls
+ *
+ * `<folder>` is a lossy spelling of the working directory, so it is never decoded.
+ */
+export function place(path: readonly string[], isFolder: boolean): Placement | null {
+  const [top, , sessionId, section] = path;
+  const name = path.at(-1) ?? '';
+  if (top === 'sessions') return isFolder && path.length === 1 ? { kind: 'registry' } : null;
+  if (top !== 'projects') return null;
+  if (sessionId === undefined) return isFolder ? { kind: 'shelf' } : null;
+  if (section === undefined ? name === 'memory' : section !== 'subagents') return null;
+  if (isFolder) return { kind: 'session-folder', sessionId };
+
+  const agent = /^agent-(.+?)\.(jsonl|meta\.json)$/.exec(name);
+  const owner = section === undefined ? null : sessionId;
+  if (agent) return file(owner, agent[1] ?? null, agent[2] === 'jsonl' ? 'transcript' : 'agent-meta');
+  if (owner) return name === 'calls.jsonl.record' ? file(owner, null, 'model-calls') : null;
+  return name.endsWith('.jsonl') ? file(name.slice(0, -'.jsonl'.length), null, 'transcript') : null;
+}
+
+function file(sessionId: string | null, thread: string | null, role: Role): Placement {
+  return { kind: 'file', format: role === 'agent-meta' ? 'document' : 'lines', sessionId, thread, role };
+}

@@ -1,0 +1,65 @@
+import type { Decoded, ThreadId } from '../model/events';
+import type { JsonObject } from '../model/json';
+import type { Presence } from '../model/presence';
+import type { Context } from '../model/session';
+import type { Problem } from '../model/snapshot';
+import type { Thread } from '../model/thread';
+import type { PriceList } from '../usage/prices';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A file that belongs to one session. */
+export interface SessionFile {
+  /** `lines` is append-only JSON Lines; `document` is one JSON object, replaced whole. */
+  format: 'lines' | 'document';
+  /** Null when only the file's first line says: see `Provider.sessionOf`. */
+  sessionId: string | null;
+  thread: ThreadId;
+  /** The provider's own name for the kind of file. */
+  role: string;
+}
+
+/** What a path under an agent's root is. */
+export type Placement =
+  /** A folder with many sessions, or more such folders. Always listed. */
+  | { kind: 'shelf' }
+  /** A folder whose changes are news for `Source.refresh`. */
+  | { kind: 'registry' }
+  /** A folder of one session. Listed only when that session is wanted. */
+  | { kind: 'session-folder'; sessionId: string }
+  | ({ kind: 'file' } & SessionFile);
+
+/** Turns one file's lines, in order, into events. It may remember earlier lines, and it never throws. */
+export type Decoder = (line: JsonObject) => Decoded;
+
+/** What one root knows beyond its transcripts. */
+export interface Source {
+  /** Reads the registry again: one entry of it, or all of it and the agent's settings. */
+  refresh(entry?: string): void;
+  /** The processes that are alive now. Called every second, since a kill leaves no file event. */
+  presences(): Presence[];
+  /** Whether a session would be among `presences` if it were open. */
+  announces(sessionId: string, version: string | null): boolean;
+  contextOf(thread: Thread, cwd: string | null): Context | null;
+  problems(): Problem[];
+}
+
+/** All that the engine knows about an agent. */
+export interface Provider {
+  id: string;
+  name: string;
+  prices: PriceList;
+  modelName(model: string): string;
+  /** Where the agent keeps its files, under the home folder, unless `rootVariable` lists other folders. */
+  homeFolder: string;
+  rootVariable: string;
+  /** The editor setting in which the agent's own extension keeps environment variables, if it has one. */
+  environmentSetting?: string;
+  /** `path` is relative to the root, split at its separators. Null for what Lookout must not open. */
+  place(path: readonly string[], isFolder: boolean): Placement | null;
+  sessionOf(firstLine: JsonObject): string | null;
+  createDecoder(file: SessionFile & { sessionId: string }): Decoder;
+  open(root: string, env: Environment): Source;
+  /** Fills an empty root with invented sessions held open by `pid`. Returns the way to stop. */
+  playDemo?(root: string, pid: number): Promise<() => void>;
+}

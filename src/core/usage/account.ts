@@ -1,0 +1,110 @@
+import { HOUR, MINUTE } from '../../format';
+import type { ThreadId } from '../model/events';
+import type { Session } from '../model/session';
+import type { ReportedTotal, Thread } from '../model/thread';
+import type { Pricer } from './prices';
+import { totalTokens } from './request';
+import type { RequestTable } from './requestTable';
+import { addRequest, emptySpend, type Spend } from './spend';
+
+export const BURN_WINDOW = 5 * MINUTE;
+
+export interface Account {
+  total: Spend;
+  byThread: ReadonlyMap<ThreadId, Spend>;
+  unpricedModels: string[];
+  burnRate: Session['burnRate'];
+  reportedCostUsd: number | null;
+  /** The session whose transcript is needed to tell what this one's reported total inherited. */
+  parentId: string | null;
+  /** When a request next leaves the burn rate's window. */
+  expiresAt: number;
+}
+
+export interface AccountSources {
+  sessionId: string;
+  main: Thread;
+  /** The table rows that each thread's file mentions, the session's own thread first. */
+  rows: Iterable<readonly [ThreadId, Iterable<number>]>;
+  table: RequestTable;
+  price: Pricer;
+  totalsOf(sessionId: string): readonly ReportedTotal[] | null;
+}
+
+/** What a session spent: the requests in its files that it owns. */
+export function accountOf(sources: AccountSources, now: number): Account {
+  const { sessionId, main, table, price } = sources;
+  const reported = main.totals.at(-1);
+  const [total, recent, sinceReport] = [emptySpend(), emptySpend(), emptySpend()];
+  const byThread = new Map<ThreadId, Spend>();
+  const unpriced = new Set<string>();
+  const counted = new Set<number>();
+  let { inherited } = main;
+  let firstOwnAt = Infinity;
+  let expiresAt = Infinity;
+
+  for (const [threadId, rows] of sources.rows) {
+    const spend = byThread.get(threadId) ?? emptySpend();
+    byThread.set(threadId, spend);
+    for (const row of rows) {
+      if (counted.has(row)) continue;
+      counted.add(row);
+      const request = table.get(row);
+      if (request.sessionId !== sessionId) {
+        if (request.at > (inherited?.at ?? 0)) inherited = { from: request.sessionId, at: request.at };
+        continue;
+      }
+      const cost = price(request);
+      if (cost === null) unpriced.add(request.model);
+      addRequest(total, request, cost);
+      addRequest(spend, request, cost);
+      firstOwnAt = Math.min(firstOwnAt, request.at);
+      if (request.at >= (reported?.before ?? Infinity)) addRequest(sinceReport, request, cost);
+      if (request.at > now - BURN_WINDOW) {
+        addRequest(recent, request, cost);
+        expiresAt = Math.min(expiresAt, request.at + BURN_WINDOW);
+      }
+    }
+  }
+
+  // A fork's total either restarts at zero or goes on from its parent's. Its start tells which.
+  const parentId = inherited && (reported?.countedFrom ?? Infinity) <= inherited.at ? inherited.from : null;
+  const later = sinceReport.costUsd ?? 0;
+  let own = reported?.usd ?? null;
+  if (reported && parentId !== null) {
+    own = lessInherited(reported, sources.totalsOf(parentId), firstOwnAt, (total.costUsd ?? 0) - later);
+  }
+  return {
+    total,
+    byThread,
+    unpricedModels: [...unpriced].sort(),
+    burnRate: {
+      tokensPerMinute: Math.round(totalTokens(recent.usage) / (BURN_WINDOW / MINUTE)),
+      usdPerHour: recent.costUsd === null ? null : recent.costUsd * (HOUR / BURN_WINDOW),
+    },
+    reportedCostUsd: own === null ? null : own + later,
+    parentId,
+    expiresAt,
+  };
+}
+
+/**
+ * The fork went on from the last total that its parent had written by then. Those lines have no time, so a total is
+ * ruled out if it follows the fork's first request, or would leave the fork less than its transcript proves.
+ */
+function lessInherited(
+  { usd, countedFrom }: ReportedTotal,
+  parentTotals: readonly ReportedTotal[] | null,
+  forkedBy: number,
+  provenUsd: number,
+): number | null {
+  if (usd === null) return null;
+  const rounding = 1e-6;
+  const start = parentTotals?.findLast(
+    (parent) =>
+      parent.countedFrom === countedFrom &&
+      parent.after < forkedBy &&
+      usd - (parent.usd ?? Infinity) >= provenUsd - rounding,
+  );
+  return typeof start?.usd === 'number' ? usd - start.usd : null;
+}

@@ -1,0 +1,58 @@
+import { promptTokens, type Billable, type Tokens } from './request';
+
+/** US dollars per million tokens. */
+export type Rates = Tokens;
+
+export interface PricePeriod {
+  from: number;
+  rates: Rates;
+  /** Rates for the whole of a request whose prompt is larger than `above`. */
+  longPrompt?: { above: number; rates: Rates };
+}
+
+export interface ModelPrice {
+  /** Oldest first. */
+  periods: readonly PricePeriod[];
+  /** What a speed or service tier multiplies the rates by. A tier that is not listed costs the same. */
+  tiers?: Readonly<Record<string, number>>;
+}
+
+/** One agent's prices. */
+export interface PriceList {
+  /** The name that a model's price is kept under, whatever the cloud or snapshot date in its id. */
+  canonical(model: string): string;
+  models: ReadonlyMap<string, ModelPrice>;
+  regions: Readonly<Record<string, number>>;
+  webSearchUsd: number;
+}
+
+/** A request's cost in US dollars, or null for a model with no known price. */
+export type Pricer = (request: Billable) => number | null;
+
+export function createPricer(list: PriceList): Pricer {
+  const resolved = new Map<string, ModelPrice | null>();
+  return (request) => {
+    let price = resolved.get(request.model);
+    if (price === undefined) {
+      price = list.models.get(list.canonical(request.model)) ?? null;
+      resolved.set(request.model, price);
+    }
+    const period = price?.periods.findLast(({ from }) => from <= request.at);
+    if (!period) return null;
+
+    const { longPrompt } = period;
+    const rates = longPrompt && promptTokens(request) > longPrompt.above ? longPrompt.rates : period.rates;
+    const perMillion =
+      request.input * rates.input +
+      request.output * rates.output +
+      request.cacheRead * rates.cacheRead +
+      request.cacheWrite5m * rates.cacheWrite5m +
+      request.cacheWrite1h * rates.cacheWrite1h;
+    const factor = factorOf(price?.tiers, request.tier) * factorOf(list.regions, request.region);
+    return (perMillion / 1e6) * factor + request.webSearches * list.webSearchUsd;
+  };
+}
+
+function factorOf(factors: Readonly<Record<string, number>> | undefined, name: string | null): number {
+  return name !== null && factors && Object.hasOwn(factors, name) ? (factors[name] ?? 1) : 1;
+}

@@ -1,0 +1,38 @@
+// The build runs this file and bundles only its result: the price package is 600 KB and takes 40 ms to load.
+import { findProvider, type ConditionalPrice, type ModelPrice as PublishedPrice } from '@pydantic/genai-prices';
+import type { PricePeriod, Rates } from './prices';
+
+function ratesAbove(prices: PublishedPrice, promptSize: number): Rates {
+  const rate = (key: string): number | undefined => {
+    const price = prices[key];
+    if (typeof price !== 'object') return price;
+    return price.tiers.findLast(({ start }) => start <= promptSize)?.price ?? price.base;
+  };
+  const input = rate('input_mtok') ?? 0;
+  const cacheWrite5m = rate('cache_write_mtok') ?? input;
+  return {
+    input,
+    output: rate('output_mtok') ?? 0,
+    cacheRead: rate('cache_read_mtok') ?? input,
+    cacheWrite5m,
+    cacheWrite1h: rate('cache_write_1h_mtok') ?? cacheWrite5m,
+  };
+}
+
+function periodOf({ constraint, prices }: ConditionalPrice): PricePeriod {
+  const above = typeof prices.input_mtok === 'object' ? prices.input_mtok.tiers[0]?.start : undefined;
+  return {
+    from: constraint?.type === 'start_date' ? Date.parse(constraint.start_date) : 0,
+    rates: ratesAbove(prices, 0),
+    longPrompt: above === undefined ? undefined : { above, rates: ratesAbove(prices, above) },
+  };
+}
+
+function pricesOf(providerId: string): Record<string, PricePeriod[]> {
+  const models = findProvider({ providerId })?.models ?? [];
+  return Object.fromEntries(
+    models.map(({ id, prices }) => [id, (Array.isArray(prices) ? prices : [{ prices }]).map(periodOf)]),
+  );
+}
+
+export const publishedPrices = { anthropic: pricesOf('anthropic') };

@@ -1,0 +1,130 @@
+import type { Card, HostMessage, Layout, Notice } from '../../protocol';
+import type { RootReport, Snapshot } from '../model/snapshot';
+import { startOfDay } from '../model/days';
+import { keyOf, type Session } from '../model/session';
+import { printable } from '../model/text';
+import { cardOf } from './card';
+import { isUnread, type ReadMarks } from './readMarks';
+import { folderName } from './wording';
+
+const MOST_PROBLEMS_SHOWN = 3;
+
+/** What only the host knows about the sessions. */
+export interface Viewpoint {
+  marks: ReadMarks;
+  inWorkspace(session: Session): boolean;
+  /** Whether its terminal is in this window. */
+  isHere(session: Session): boolean;
+  active: Session | null;
+  demo: boolean;
+}
+
+/** Oldest first, and by nothing that changes while a session runs, so that cards do not jump. */
+export function inStartOrder(sessions: readonly Session[]): Session[] {
+  return sessions.toSorted((a, b) => compare(a.startedAt ?? '', b.startedAt ?? '') || compare(a.id, b.id));
+}
+
+/** The session that has waited longest for the user, or else the one that failed first. */
+export function longestWait(sessions: readonly Session[]): Session | null {
+  const oldest = (state: Session['state']) =>
+    sessions.filter((one) => one.state === state).sort((a, b) => compare(a.stateSince ?? '', b.stateSince ?? ''))[0];
+  return oldest('needs-input') ?? oldest('error') ?? null;
+}
+
+export function countStates(sessions: readonly Session[]): Pick<Layout, 'needYou' | 'failed' | 'working' | 'idle'> {
+  const count = (state: Session['state']) => sessions.filter((session) => session.state === state).length;
+  return { needYou: count('needs-input'), failed: count('error'), working: count('working'), idle: count('idle') };
+}
+
+/** Turns snapshots into messages for one page, sending each card only when it has changed. */
+export class BoardFeed {
+  private sent = new Map<string, { session: Session; unread: boolean; here: boolean }>();
+  private sentLayout = '';
+
+  /** Null when the page already shows all of it. */
+  next(snapshot: Snapshot, viewpoint: Viewpoint, now: number): HostMessage | null {
+    const today = new Date(startOfDay(now)).toISOString();
+    const open = snapshot.sessions.filter(({ state }) => state !== 'closed');
+    const closed = snapshot.sessions
+      .filter(({ state, lastActiveAt }) => state === 'closed' && (lastActiveAt ?? '') >= today)
+      .sort((a, b) => compare(b.lastActiveAt ?? '', a.lastActiveAt ?? ''));
+
+    const cards: Card[] = [];
+    const previous = this.sent;
+    this.sent = new Map();
+    for (const session of [...open, ...closed]) {
+      const [unread, here] = [isUnread(viewpoint.marks, session), viewpoint.isHere(session)];
+      const last = previous.get(keyOf(session));
+      if (last?.session !== session || last.unread !== unread || last.here !== here)
+        cards.push(cardOf(session, unread, here));
+      this.sent.set(keyOf(session), { session, unread, here });
+    }
+
+    const waiting = longestWait(open);
+    const layout: Layout = {
+      ...countStates(open),
+      longestWait: waiting && keyOf(waiting),
+      active: viewpoint.active && keyOf(viewpoint.active),
+      groups: groupsOf(open, viewpoint),
+      closed: closed.map(keyOf),
+      loading: snapshot.loading,
+      demo: viewpoint.demo,
+      problems: problemsIn(snapshot.roots),
+      empty: open.length === 0 && !snapshot.loading ? emptyNotice(snapshot.roots) : null,
+    };
+    const text = JSON.stringify(layout);
+    if (cards.length === 0 && text === this.sentLayout) return null;
+    this.sentLayout = text;
+    return { type: 'board', layout, cards };
+  }
+}
+
+function groupsOf(open: readonly Session[], viewpoint: Viewpoint): Layout['groups'] {
+  const groups = new Map<string, { name: string; path: string; cards: string[] }>();
+  const inWorkspace = new Set<string>();
+  for (const session of inStartOrder(open)) {
+    const path = printable(session.project ?? '');
+    const group = groups.get(path) ?? { name: folderName(path || null), path, cards: [] };
+    groups.set(path, group);
+    group.cards.push(keyOf(session));
+    if (viewpoint.inWorkspace(session)) inWorkspace.add(path);
+  }
+  const all = [...groups.values()];
+  const rank = ({ path }: { path: string }) => Number(!inWorkspace.has(path));
+  const isAmbiguous = (name: string) => all.filter((group) => group.name === name).length > 1;
+  return all
+    .toSorted(
+      (a, b) => rank(a) - rank(b) || compare(a.name.toLowerCase(), b.name.toLowerCase()) || compare(a.path, b.path),
+    )
+    .map((group) =>
+      isAmbiguous(group.name) ? { ...group, name: group.path.split(/[\\/]/).slice(-2).join('/') } : group,
+    );
+}
+
+function problemsIn(roots: readonly RootReport[]): Notice | null {
+  // With nothing found at all, the empty state names the missing folders instead.
+  const missing = roots.some((root) => root.exists) ? roots.filter((root) => !root.exists && root.named) : [];
+  const lines = [
+    ...missing.map(({ path }) => `${path}: no such folder`),
+    ...roots.flatMap((root) => root.problems).map(({ path, message }) => `${path}: ${message}`),
+  ].map(printable);
+  if (lines.length === 0) return null;
+  const more = lines.length > MOST_PROBLEMS_SHOWN ? [`and ${lines.length - MOST_PROBLEMS_SHOWN} more`] : [];
+  return { title: 'Could not read', lines: [...lines.slice(0, MOST_PROBLEMS_SHOWN), ...more] };
+}
+
+function emptyNotice(roots: readonly RootReport[]): Notice {
+  const agents = [...new Set(roots.map((root) => root.agentName))].join(' or ');
+  const folders = roots.map(({ path, exists }) => printable(`${path}${exists ? '' : ' (no such folder)'}`));
+  return {
+    title: 'No open sessions',
+    lines: [
+      `Start ${agents} in any terminal, and its card appears here.`,
+      `Lookout is watching ${folders.join(', ')}.`,
+    ],
+  };
+}
+
+function compare(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

@@ -1,0 +1,73 @@
+import type { Card, SubagentRow } from '../../protocol';
+import { keyOf, type Session, type Subagent } from '../model/session';
+import {
+  costOf,
+  levelOf,
+  lineOf,
+  lookOf,
+  percentOf,
+  spendOf,
+  statusOf,
+  textOf,
+  titleOf,
+  vitalsOf,
+  whereOf,
+} from './wording';
+
+const MOST_SUBAGENT_ROWS = 6;
+
+export function cardOf(session: Session, unread: boolean, here: boolean): Card {
+  const { context, activity } = session;
+  const [title, status, line] = [titleOf(session), statusOf(session), lineOf(session)];
+  const current = session.state === 'closed' ? [] : session.subagents.filter((agent) => agent.current);
+  const subagents = subagentRows(current);
+  const vitals = session.loading ? [] : vitalsOf(session).map(([label, text]) => `${label}: ${text}`);
+  const elsewhere = here ? null : whereOf(session);
+  return {
+    id: keyOf(session),
+    look: lookOf(session),
+    status,
+    title,
+    since: session.stateSince ? Date.parse(session.stateSince) : null,
+    line,
+    runningSince: activity && line.code ? Date.parse(activity.since) : null,
+    progress: session.state === 'closed' ? null : session.progress,
+    subagents,
+    hiddenSubagents: current.length - subagents.length,
+    facts: [session.branch, session.modelName, session.skill && `/${session.skill}`].filter(Boolean).join(' · '),
+    context: context && {
+      fraction: context.tokens / context.window,
+      label: percentOf(context),
+      level: levelOf(context),
+    },
+    cost: costOf(session),
+    tooltip: [title, `${status}: ${textOf(line)}`, '', ...vitals, session.cwd, elsewhere]
+      .filter((row) => row !== null)
+      .join('\n'),
+    unread,
+    elsewhere,
+  };
+}
+
+/** In tree order. When there are too many, those still running are kept. */
+function subagentRows(agents: readonly Subagent[]): SubagentRow[] {
+  const byNeed = agents.toSorted((a, b) => Number(b.state === 'running') - Number(a.state === 'running'));
+  const shown = new Set(byNeed.slice(0, MOST_SUBAGENT_ROWS));
+  return withDepths(agents.filter((agent) => shown.has(agent))).map(([agent, depth]) => ({
+    id: agent.id,
+    depth,
+    state: agent.state,
+    task: agent.description ?? agent.type ?? 'Sub-agent',
+    cost: spendOf(agent),
+  }));
+}
+
+/** `agents` are in tree order, so a parent's depth is known before its children's. */
+export function withDepths(agents: readonly Subagent[]): [Subagent, number][] {
+  const depths = new Map<string | null, number>();
+  return agents.map((agent) => {
+    const depth = (depths.get(agent.parentId) ?? -1) + 1;
+    depths.set(agent.id, depth);
+    return [agent, depth];
+  });
+}

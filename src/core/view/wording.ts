@@ -1,0 +1,171 @@
+// A session in words, for every surface.
+import { compact, dollars, grouped, UNKNOWN } from '../../format';
+import type { CardLook, Level, Line } from '../../protocol';
+import type { Activity, Context, Session, Wait } from '../model/session';
+import { totalTokens } from '../usage/request';
+import type { Spend } from '../usage/spend';
+
+const STATUS: Record<CardLook, string> = {
+  working: 'Working',
+  permission: 'Needs permission',
+  question: 'Has a question',
+  plan: 'Plan to review',
+  dialog: 'Dialog open',
+  error: 'Failed',
+  idle: 'Idle',
+  closed: 'Closed',
+};
+
+export function lookOf({ state, waitingFor }: Session): CardLook {
+  return state === 'needs-input' ? (waitingFor?.kind ?? 'dialog') : state;
+}
+
+export function statusOf(session: Session): string {
+  const status = session.finishedAt ? 'Finished' : STATUS[lookOf(session)];
+  return session.guessed && session.state !== 'closed' ? `${status} (a guess)` : status;
+}
+
+export function titleOf({ title, loading, usage }: Session): string {
+  return title ?? (loading ? 'Reading…' : usage.requests > 0 ? 'Untitled session' : 'New session');
+}
+
+export function folderName(path: string | null): string {
+  return path?.split(/[\\/]/).findLast(Boolean) ?? path ?? 'Unknown folder';
+}
+
+/** What the session asks, does or last said. */
+export function lineOf(session: Session): Line {
+  const line = plainLineOf(session);
+  return session.guessed && session.state !== 'closed' ? { ...line, before: `~ ${line.before}` } : line;
+}
+
+export function textOf({ before, code, after }: Line): string {
+  return before + code + after;
+}
+
+function plainLineOf(session: Session): Line {
+  const { state, waitingFor, activity, summary, subagents, cwd } = session;
+  if (waitingFor) return askingLine(waitingFor, cwd);
+  if (state !== 'working')
+    return line(summary ?? (state === 'idle' && !session.loading ? 'Waiting for a prompt' : STATUS[lookOf(session)]));
+
+  const running = subagents.filter((agent) => agent.state === 'running').length;
+  const all = subagents.filter((agent) => agent.current).length;
+  if (activity && (activity.kind !== 'agent' || running === 0)) return doingLine(activity, cwd);
+  if (running === 0) return line('Thinking…');
+  return line(all === 1 ? 'Waiting on a sub-agent' : `Waiting on ${running} of ${all} sub-agents`);
+}
+
+function askingLine({ kind, detail, call }: Wait, cwd: string | null): Line {
+  if (kind === 'question') return line(detail ?? 'Has a question for you');
+  if (kind === 'plan') return line(detail ? `Review the plan: ${detail}` : 'Review the plan');
+  if (kind === 'dialog') return line(detail ? `Waiting for you: ${detail}` : 'A dialog is open');
+  if (!call) return line('Needs your permission');
+  if (call.target === null) return line('Allow ', call.tool, '?');
+  return line(call.kind === 'command' ? 'Allow ' : `Allow ${call.tool} `, targetOf(call, cwd), '?');
+}
+
+function doingLine(call: Activity, cwd: string | null): Line {
+  const verbs: Partial<Record<Activity['kind'], string>> = {
+    command: 'Running',
+    edit: 'Editing',
+    read: 'Reading',
+    search: 'Searching',
+  };
+  return call.target === null
+    ? line('Using ', call.tool)
+    : line(`${verbs[call.kind] ?? call.tool} `, targetOf(call, cwd));
+}
+
+/** A file inside the session's folder goes by its relative path. */
+function targetOf({ kind, target }: Activity, cwd: string | null): string {
+  const path = target ?? '';
+  const inside =
+    (kind === 'edit' || kind === 'read') &&
+    cwd !== null &&
+    path.startsWith(cwd) &&
+    /[\\/]/.test(path.charAt(cwd.length));
+  return inside ? path.slice(cwd.length + 1) : path;
+}
+
+function line(before: string, code = '', after = ''): Line {
+  return { before, code, after };
+}
+
+/** Both figures are floors: the transcript misses side calls, and the agent's total misses a run that was killed. */
+function usesReportedCost({ reportedCostUsd, costUsd }: Session): boolean {
+  return reportedCostUsd !== null && reportedCostUsd >= (costUsd ?? 0) - 1e-6;
+}
+
+export function costOf(session: Session): string {
+  if (session.loading) return UNKNOWN;
+  if (usesReportedCost(session)) return `${session.state === 'closed' ? '' : '~'}${dollars(session.reportedCostUsd)}`;
+  if (session.costUsd === null || session.costUsd === 0) return spendOf(session);
+  return `~${dollars(session.costUsd)}${session.unpricedModels.length > 0 ? '+' : ''}`.replace('~<', '<');
+}
+
+export function spendOf({ costUsd }: Spend): string {
+  return costUsd === null ? 'unpriced' : dollars(costUsd);
+}
+
+export function percentOf(context: Context | null): string {
+  return context ? `${context.estimated ? '~' : ''}${context.percent}%` : UNKNOWN;
+}
+
+export function levelOf(context: Context | null): Level {
+  const way = context ? context.tokens / context.compactsAt : 0;
+  return way >= 0.95 ? 'critical' : way >= 0.8 ? 'warning' : 'normal';
+}
+
+export function whereOf({ process, state }: Session): string {
+  if (state === 'closed') return 'This session is closed';
+  if (!process) return 'Where it runs is not known';
+  if (process.pid === null) return 'Runs in a container or on another machine';
+  return `Runs in ${process.host ?? 'another terminal'} (pid ${process.pid})`;
+}
+
+/** The numbers behind a card, each with its source, as label and text. */
+export function vitalsOf(session: Session): [string, string][] {
+  const { context, usage, burnRate } = session;
+  const written = usage.cacheWrite5m + usage.cacheWrite1h;
+  const setup = [
+    session.modelName,
+    session.effort && `${session.effort} effort`,
+    session.permissionMode && `${session.permissionMode} mode`,
+  ];
+  const vitals: [string, string | null][] = [
+    [
+      'Context',
+      context &&
+        `${percentOf(context)}, ${compact(context.tokens)} of ${compact(context.window)} (${context.windowSource})`,
+    ],
+    ['Cost', `${costOf(session)} (${costSourceOf(session)})`],
+    [
+      'Tokens',
+      `${compact(totalTokens(usage))} in ${grouped(usage.requests)} request${usage.requests === 1 ? '' : 's'}`,
+    ],
+    [
+      'By type',
+      `${compact(usage.input)} input, ${compact(usage.output)} output, ${compact(usage.cacheRead)} cache read, ${compact(written)} cache write`,
+    ],
+    [
+      'Burn rate',
+      `${compact(burnRate.tokensPerMinute)} tokens a minute, ${dollars(burnRate.usdPerHour)} an hour (last 5 minutes)`,
+    ],
+    ['Model', setup.filter(Boolean).join(', ')],
+    ['Skill', session.skill],
+    ['State', session.guessed ? 'guessed: no live process vouches for it' : null],
+  ];
+  return vitals.filter((vital): vital is [string, string] => Boolean(vital[1]));
+}
+
+function costSourceOf(session: Session): string {
+  const reported = session.state === 'closed' ? 'the agent’s own total' : 'the agent’s last total, plus requests since';
+  return [
+    usesReportedCost(session) ? reported : 'estimated from the transcript, which omits a few small calls',
+    session.billing === 'subscription' && 'API-equivalent',
+    session.unpricedModels.length > 0 && `no price for ${session.unpricedModels.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}

@@ -1,0 +1,21 @@
+// How snapshots cross from the engine's thread to its host. Copying costs the host time, so only changes cross.
+import { keyOf, type Session } from './model/session';
+import type { Snapshot } from './model/snapshot';
+
+/** A session that did not change is named by its key. */
+export interface SnapshotChanges extends Omit<Snapshot, 'sessions'> {
+  sessions: (Session | string)[];
+}
+
+export function changesBetween(previous: Snapshot | null, next: Snapshot): SnapshotChanges {
+  const known = new Set(previous?.sessions);
+  return { ...next, sessions: next.sessions.map((session) => (known.has(session) ? keyOf(session) : session)) };
+}
+
+export function applyChanges(previous: Snapshot | null, changes: SnapshotChanges): Snapshot {
+  const known = new Map(previous?.sessions.map((session) => [keyOf(session), session]));
+  return {
+    ...changes,
+    sessions: changes.sessions.flatMap((one) => (typeof one === 'string' ? (known.get(one) ?? []) : one)),
+  };
+}

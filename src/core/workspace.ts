@@ -1,0 +1,29 @@
+import { isWithin, realPath } from './io/paths';
+import { Repositories } from './io/repositories';
+import type { Session } from './model/session';
+
+/** Tells which sessions belong to a set of open folders. */
+export class Workspace {
+  private readonly folders: { path: string; project: string }[];
+  private readonly answers = new WeakMap<Session, boolean>();
+
+  constructor(paths: readonly string[]) {
+    const repositories = new Repositories();
+    this.folders = paths.map(realPath).map((path) => ({ path, project: repositories.projectOf(path) }));
+  }
+
+  /** A session belongs if it runs inside one of the folders, or in any part or worktree of their repositories. */
+  has(session: Session): boolean {
+    const { cwd, project } = session;
+    const answer =
+      this.answers.get(session) ??
+      (cwd !== null &&
+        project !== null &&
+        this.folders.some(
+          (folder) =>
+            isWithin(folder.path, cwd) || (isWithin(folder.project, project) && isWithin(project, folder.project)),
+        ));
+    this.answers.set(session, answer);
+    return answer;
+  }
+}

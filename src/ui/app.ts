@@ -1,0 +1,122 @@
+import * as vscode from 'vscode';
+import { EngineThread } from '../core/engineThread';
+import { keyOf, type Session } from '../core/model/session';
+import type { Snapshot } from '../core/model/snapshot';
+import type { Environment } from '../core/providers/provider';
+import { newestOf } from '../core/view/focus';
+import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
+import { Workspace } from '../core/workspace';
+import { Log } from './log';
+import { affectsRoots, extraRoots } from './settings';
+import { Sidebar } from './sidebar';
+import { StatusBar } from './statusBar';
+import { Terminals } from './terminals';
+
+const MARKS_KEY = 'readMarks';
+
+/** One window's Lookout: it takes snapshots from the engine and keeps every surface in step with them. */
+export class App implements vscode.Disposable {
+  snapshot: Snapshot = { sessions: [], roots: [], loading: true };
+  readonly log = new Log();
+  readonly sidebar: Sidebar;
+  private readonly statusBar = new StatusBar();
+  private readonly terminals = new Terminals(() => this.render());
+  private readonly subscriptions: { dispose(): unknown }[];
+  private engine: EngineThread;
+  private workspace = currentWorkspace();
+  private marks: ReadMarks;
+
+  constructor(
+    readonly context: vscode.ExtensionContext,
+    private readonly env: Environment,
+    private readonly home: string,
+  ) {
+    this.engine = this.startEngine();
+    this.marks = this.loadMarks();
+    if (context.globalState.get(MARKS_KEY) === undefined) this.saveMarks(this.marks);
+    this.sidebar = new Sidebar(context.extensionUri, { ready: () => this.render(), open: (id) => this.openById(id) });
+    this.subscriptions = [
+      this.log,
+      this.sidebar,
+      this.statusBar,
+      this.terminals,
+      vscode.window.onDidChangeWindowState(() => {
+        // Another window may have read something in the meantime.
+        this.marks = this.loadMarks();
+        this.render();
+      }),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => {
+        this.workspace = currentWorkspace();
+        this.render();
+      }),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (!affectsRoots(change)) return;
+        this.engine.dispose();
+        this.engine = this.startEngine();
+      }),
+    ];
+  }
+
+  /** Goes to the session's terminal. Returns false if that is not in this window. */
+  open(session: Session): boolean {
+    this.saveMarks(markRead(this.marks, session, Date.now()));
+    const terminal = this.terminals.of(session);
+    terminal?.show();
+    this.render();
+    return terminal !== undefined;
+  }
+
+  refresh(): void {
+    this.engine.refresh();
+  }
+
+  dispose(): void {
+    this.engine.dispose();
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private startEngine(): EngineThread {
+    const setup = { env: { ...this.env }, home: this.home, extraRoots: extraRoots() };
+    return new EngineThread(this.context.asAbsolutePath('dist/worker.cjs'), setup, {
+      snapshot: (snapshot) => {
+        this.log.changes(this.snapshot, snapshot);
+        this.snapshot = snapshot;
+        this.render();
+      },
+      crashed: (error) => {
+        this.log.error(error);
+        this.sidebar.showFailure(error);
+      },
+    });
+  }
+
+  private openById(id: string): void {
+    const session = this.snapshot.sessions.find((candidate) => keyOf(candidate) === id);
+    if (session) this.open(session);
+  }
+
+  private render(): void {
+    const { sessions } = this.snapshot;
+    const active = this.terminals.activeSession(sessions);
+    if (active && vscode.window.state.focused) this.saveMarks(markRead(this.marks, active, Date.now()));
+    const inWorkspace = (session: Session) => this.workspace.has(session);
+    const isHere = (session: Session) => this.terminals.of(session) !== undefined;
+    this.sidebar.show(this.snapshot, { marks: this.marks, active, inWorkspace, isHere, demo: false });
+    this.statusBar.show(sessions, active ?? newestOf(sessions, inWorkspace));
+  }
+
+  private loadMarks(): ReadMarks {
+    return readMarksFrom(this.context.globalState.get(MARKS_KEY), Date.now());
+  }
+
+  private saveMarks(marks: ReadMarks): void {
+    if (marks === this.marks && this.context.globalState.get(MARKS_KEY) !== undefined) return;
+    this.marks = marks;
+    void this.context.globalState.update(MARKS_KEY, marks);
+  }
+}
+
+function currentWorkspace(): Workspace {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  return new Workspace(folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath));
+}

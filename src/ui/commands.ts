@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { version } from '../../package.json';
+import { keyOf } from '../core/model/session';
+import { longestWait } from '../core/view/board';
+import { diagnose, diagnosticsText } from '../core/view/diagnostics';
+import type { App } from './app';
+
+const DIAGNOSTICS = vscode.Uri.parse('lookout:Lookout Diagnostics');
+
+const commands = {
+  showSessions: (app) => app.sidebar.focus(),
+  goToWaiting,
+  refresh: (app) => app.refresh(),
+  showDiagnostics,
+  showMenu,
+} satisfies Record<string, (app: App) => unknown>;
+
+const MENU: { label: string; command: keyof typeof commands }[] = [
+  { label: '$(list-flat) Show Sessions', command: 'showSessions' },
+  { label: '$(refresh) Refresh', command: 'refresh' },
+  { label: '$(pulse) Show Diagnostics', command: 'showDiagnostics' },
+];
+
+export function registerCommands(app: App): vscode.Disposable[] {
+  return Object.entries(commands).map(([name, run]) =>
+    vscode.commands.registerCommand(`lookout.${name}`, () => run(app)),
+  );
+}
+
+async function goToWaiting(app: App): Promise<void> {
+  const session = longestWait(app.snapshot.sessions);
+  if (!session) vscode.window.setStatusBarMessage('No session needs you', 3000);
+  else if (!app.open(session)) await app.sidebar.focus(keyOf(session));
+}
+
+/** A read-only document, so that closing it asks nothing. Each report has an address of its own, since they are cached. */
+async function showDiagnostics(app: App): Promise<void> {
+  const versions = {
+    Lookout: version,
+    'VS Code': vscode.version,
+    Node: process.versions.node,
+    [process.platform]: process.arch,
+  };
+  const text = diagnosticsText(diagnose(app.snapshot, versions));
+  const provider = vscode.workspace.registerTextDocumentContentProvider(DIAGNOSTICS.scheme, {
+    provideTextDocumentContent: () => text,
+  });
+  try {
+    await vscode.window.showTextDocument(DIAGNOSTICS.with({ query: String(Date.now()) }));
+  } finally {
+    provider.dispose();
+  }
+}
+
+async function showMenu(app: App): Promise<void> {
+  const choice = await vscode.window.showQuickPick(MENU, { title: 'Lookout' });
+  if (choice) await commands[choice.command](app);
+}

@@ -1,0 +1,11 @@
+import { printable } from '../core/model/text';
+
+/** For the status bar and quick picks, where "$(name)" would become an icon. */
+export function withoutIcons(text: string): string {
+  return printable(text).replaceAll('$(', '$\u200b(');
+}
+
+/** For a Markdown tooltip. `appendText` is not enough: it leaves bare addresses to become links. */
+export function asMarkdownText(text: string): string {
+  return printable(text).replace(/[!-/:-@[-`{-~]/g, '\\$&');
+}

@@ -1,0 +1,97 @@
+import * as vscode from 'vscode';
+import type { Session } from '../core/model/session';
+import { oneLine } from '../core/model/text';
+import { countStates, longestWait } from '../core/view/board';
+import { costOf, levelOf, lineOf, percentOf, statusOf, textOf, titleOf, vitalsOf } from '../core/view/wording';
+import { compact, needYou, vitalsLine } from '../format';
+import type { Level } from '../protocol';
+import { asMarkdownText, withoutIcons } from './plainText';
+
+const NAME_LENGTH = 28;
+const BAR_CELLS = 20;
+
+/** Two items: who needs the user, and the context and cost of the session at hand. */
+export class StatusBar implements vscode.Disposable {
+  private readonly attention = createItem('attention', 'Lookout: Sessions That Need You', 'lookout.goToWaiting', 51);
+  private readonly session = createItem('session', 'Lookout: Context and Cost', 'lookout.showMenu', 50);
+  private shown: Session | null = null;
+  private shownAttention = '';
+
+  show(sessions: readonly Session[], current: Session | null): void {
+    this.showAttention(sessions);
+    if (current === this.shown) return;
+    this.shown = current;
+    if (!current) return this.session.hide();
+    const [name, percent, cost] = [
+      oneLine(titleOf(current), NAME_LENGTH) ?? '',
+      percentOf(current.context),
+      costOf(current),
+    ];
+    this.session.text = `$(telescope) ${withoutIcons(name)} · ${percent} · ${cost}`;
+    this.session.accessibilityInformation = { label: `${name}, context ${percent}, cost ${cost}`, role: 'button' };
+    this.session.backgroundColor = backgroundFor(levelOf(current.context));
+    this.session.tooltip = tooltipOf(current);
+    this.session.show();
+  }
+
+  dispose(): void {
+    this.attention.dispose();
+    this.session.dispose();
+  }
+
+  private showAttention(sessions: readonly Session[]): void {
+    const counts = countStates(sessions);
+    const first = longestWait(sessions);
+    const text =
+      counts.needYou > 0
+        ? `$(bell-dot) ${needYou(counts.needYou)}`
+        : `$(error) ${vitalsLine({ failed: counts.failed })}`;
+    const tooltip = first ? `Go to “${titleOf(first)}”: ${textOf(lineOf(first))}` : '';
+    if (text + tooltip === this.shownAttention) return;
+    this.shownAttention = text + tooltip;
+    if (!first) return this.attention.hide();
+    this.attention.text = text;
+    this.attention.tooltip = new vscode.MarkdownString(asMarkdownText(tooltip));
+    this.attention.backgroundColor = backgroundFor(counts.needYou > 0 ? 'warning' : 'critical');
+    this.attention.show();
+  }
+}
+
+function createItem(id: string, name: string, command: string, priority: number): vscode.StatusBarItem {
+  return Object.assign(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority), {
+    name,
+    command,
+  });
+}
+
+function backgroundFor(level: Level): vscode.ThemeColor | undefined {
+  if (level === 'normal') return undefined;
+  return new vscode.ThemeColor(
+    level === 'warning' ? 'statusBarItem.warningBackground' : 'statusBarItem.errorBackground',
+  );
+}
+
+function tooltipOf(session: Session): vscode.MarkdownString {
+  const { context, progress } = session;
+  const bars = [
+    context &&
+      `${bar(context.tokens / context.window)} ${percentOf(context)} of context, compacts at ${compact(context.compactsAt)}`,
+    progress && `${bar(progress.fraction)} ${progress.label}`,
+  ];
+  const lines = (rows: string[]) => rows.join('  \n');
+  return new vscode.MarkdownString(
+    [
+      lines([
+        `**${asMarkdownText(titleOf(session))}**`,
+        asMarkdownText(`${statusOf(session)}: ${textOf(lineOf(session))}`),
+      ]),
+      lines(bars.flatMap((row) => (row ? asMarkdownText(row) : []))),
+      lines(vitalsOf(session).map(([label, text]) => `**${label}** ${asMarkdownText(text)}`)),
+    ].join('\n\n'),
+  );
+}
+
+function bar(fraction: number): string {
+  const filled = Math.min(BAR_CELLS, Math.round(fraction * BAR_CELLS));
+  return '█'.repeat(filled) + '░'.repeat(BAR_CELLS - filled);
+}

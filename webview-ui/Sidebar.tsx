@@ -1,0 +1,111 @@
+import { useSignal, useSignalEffect } from '@preact/signals';
+import { useLayoutEffect } from 'preact/hooks';
+import { needYou, vitalsLine } from '../src/format';
+import type { Layout, Notice } from '../src/protocol';
+import { CardView } from './CardView';
+import { Icon } from './Icon';
+import { moveFocus } from './keyboard';
+import type { Store } from './store';
+
+export function Sidebar({ store }: { store: Store }) {
+  const layout = store.layout.value;
+  const closedOpen = useSignal(false);
+  const request = store.focusRequest.value;
+
+  useLayoutEffect(() => {
+    if (request) document.querySelector<HTMLElement>('.card[tabindex="0"], .fold')?.focus();
+  }, [request]);
+  useSignalEffect(() => {
+    const count = store.layout.value?.needYou;
+    document.title = count ? `(${count}) Lookout` : 'Lookout';
+  });
+
+  const visible = layout
+    ? [...layout.groups.flatMap((group) => group.cards), ...(closedOpen.value ? layout.closed : [])]
+    : [];
+  // One card is in the tab order, and the arrow keys move between them.
+  const tabStop = [store.selected.value, layout?.longestWait, ...visible].find((id) => id && visible.includes(id));
+  const list = (label: string, ids: string[]) => (
+    <ul role="listbox" aria-label={label}>
+      {ids.map((id) => {
+        const card = store.cards.value.get(id);
+        const flags = { selected: id === store.selected.value, explained: id === store.explained.value };
+        return (
+          card && (
+            <CardView
+              key={id}
+              store={store}
+              card={card}
+              {...flags}
+              tabStop={id === tabStop}
+              active={id === layout?.active}
+            />
+          )
+        );
+      })}
+    </ul>
+  );
+
+  return (
+    <main onKeyDown={moveFocus} class={store.disconnected.value ? 'stale' : undefined}>
+      <h1 class="unseen">Lookout sessions</h1>
+      <NoticeView notice={store.disconnected.value} tone="failure" />
+      {layout?.demo && <p class="demo">Demo: these sessions are invented.</p>}
+      {layout && <Vitals layout={layout} store={store} />}
+      <NoticeView notice={layout?.problems} tone="warning" />
+      <NoticeView notice={layout?.empty} tone="quiet" />
+      {visible.length === 0 && (layout?.loading ?? !store.disconnected.value) && (
+        <p class="notice quiet">Looking for sessions…</p>
+      )}
+      {layout?.groups.map(({ name, path, cards }) => (
+        <section key={path}>
+          <h2 title={path}>{name}</h2>
+          {list(`Sessions in ${name}`, cards)}
+        </section>
+      ))}
+      {layout && layout.closed.length > 0 && (
+        <section>
+          <button class="fold" aria-expanded={closedOpen.value} onClick={() => (closedOpen.value = !closedOpen.value)}>
+            <Icon name={closedOpen.value ? 'unfolded' : 'folded'} />
+            Closed today ({layout.closed.length})
+          </button>
+          {closedOpen.value && list('Closed today', layout.closed)}
+        </section>
+      )}
+    </main>
+  );
+}
+
+function Vitals({ layout, store }: { layout: Layout; store: Store }) {
+  const { longestWait, failed, working, idle } = layout;
+  if (layout.groups.length === 0) return null;
+  const waits = layout.needYou > 0;
+  return (
+    <div class="vitals" role="status">
+      {longestWait ? (
+        <button
+          class={waits ? 'attention' : 'failure'}
+          title="Go to the longest wait"
+          onClick={() => store.open(longestWait)}
+        >
+          {waits ? needYou(layout.needYou) : vitalsLine({ failed })}
+        </button>
+      ) : (
+        <strong>Nothing needs you</strong>
+      )}{' '}
+      <span>{vitalsLine({ failed: waits ? failed : 0, working }) || vitalsLine({ idle })}</span>
+    </div>
+  );
+}
+
+function NoticeView({ notice, tone }: { notice: Notice | null | undefined; tone: 'quiet' | 'warning' | 'failure' }) {
+  if (!notice) return null;
+  return (
+    <div class={`notice ${tone}`} role={tone === 'quiet' ? undefined : 'alert'}>
+      <strong>{notice.title}</strong>
+      {notice.lines.map((line) => (
+        <p key={line}>{line}</p>
+      ))}
+    </div>
+  );
+}
