@@ -1,0 +1,241 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assertHas } from '../support/lines';
+import { until, useSandbox } from '../support/sandbox';
+
+const PERMISSION = { waitingFor: 'permission prompt' };
+const MINUTE = 60_000;
+const onLinux = process.platform === 'linux' ? it : it.skip;
+const statOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
+const notice = (agent, status) => ({
+  type: 'queue-operation',
+  operation: 'enqueue',
+  content: `<task-notification>\n<task-id>${agent.agentId}</task-id>\n<status>${status}</status>\n</task-notification>`,
+});
+
+describe('a session’s state', () => {
+  let sandbox;
+  useSandbox((next) => (sandbox = next));
+  const check = (session, expected) => assertHas(sandbox.stateOf(session), expected);
+
+  describe('with the registry', () => {
+    it('exists before there is a transcript, and takes no derived name for a title', () => {
+      const session = sandbox.session().announce('idle', { name: 'shop-8e', nameSource: 'derived' });
+      check(session, { state: 'idle', guessed: false, title: null, project: '/work/shop', context: null, costUsd: 0 });
+    });
+
+    it('takes a pending tool for work until the registry says that it waits', () => {
+      const session = sandbox.session().prompt('Migrate').announce('busy');
+      session.call('Bash', { command: 'npm run migrate' });
+      check(session, { state: 'working', waitingFor: null, activity: { tool: 'Bash', target: 'npm run migrate' } });
+      session.announce('waiting', PERMISSION);
+      check(session, {
+        state: 'needs-input',
+        activity: null,
+        waitingFor: { kind: 'permission', detail: 'npm run migrate' },
+      });
+    });
+
+    it('waits even before the call is on disk', () => {
+      check(sandbox.session().prompt('Go').announce('waiting', PERMISSION), {
+        waitingFor: { kind: 'permission', detail: null },
+      });
+    });
+
+    it('asks about the next call once the first of two is approved', () => {
+      const session = sandbox.session().prompt('Go').announce('waiting', PERMISSION);
+      session.call('Read', { file_path: 'a.ts' });
+      const first = session.call('Bash', { command: 'first' });
+      session.call('Bash', { command: 'second' });
+      check(session, { waitingFor: { detail: 'first' } });
+      session.entry({ type: 'call-started', toolUseId: first, name: 'Bash', input: { command: 'first' } });
+      check(session, { waitingFor: { detail: 'second' } });
+    });
+
+    it('asks about the sub-agent’s call, not one that has long been running', () => {
+      const session = sandbox.session();
+      session.ago = MINUTE;
+      const agent = session.prompt('Go').spawn('Clean up');
+      session.call('Bash', { command: 'npm test' });
+      agent.ago = session.ago = 0;
+      agent.call('Bash', { command: 'rm -r build' });
+      check(session.announce('waiting', PERMISSION), { waitingFor: { detail: 'rm -r build' } });
+    });
+
+    it('tells plans and dialogs from permissions', () => {
+      const session = sandbox.session().prompt('Plan').announce('waiting', PERMISSION);
+      session.call('ExitPlanMode', { plan: '# Split the cart\n\nFirst…' });
+      check(session, { waitingFor: { kind: 'plan', detail: 'Split the cart' } });
+      check(session.announce('waiting', { waitingFor: 'dialog open' }), {
+        waitingFor: { kind: 'dialog', detail: null },
+      });
+    });
+
+    it('lets newer lines overrule a registry that is stuck', () => {
+      const session = sandbox.session();
+      session.ago = MINUTE;
+      session.prompt('Go').announce('waiting', PERMISSION).ago = 0;
+      check(session.prompt('[Request interrupted by user for tool use]'), {
+        state: 'idle',
+        summary: 'Interrupted',
+        finishedAt: null,
+      });
+    });
+
+    it('is an error until the next prompt, and not after a resume', () => {
+      const session = sandbox.session().prompt('Go').fail(401, 'Invalid API key').announce('idle');
+      check(session, { state: 'error', error: 'Invalid API key' });
+      check(session.prompt('Again').announce('idle'), { state: 'idle', error: null, summary: null });
+      check(session.fail(401, 'Invalid API key').note({ type: 'cost-state', totalCostUSD: 0 }), { state: 'idle' });
+    });
+
+    it('is finished, not blocked, after a turn, even with a command left running', () => {
+      const session = sandbox
+        .session()
+        .prompt('Serve')
+        .answer('## Result\n\nThe **server** is on `:3000`.\nMore.')
+        .announce('shell');
+      check(session, { state: 'idle', summary: 'The server is on :3000.' });
+      assert.ok(sandbox.stateOf(session).finishedAt);
+    });
+
+    it('follows the more urgent of two processes', () => {
+      const first = sandbox.session().prompt('Go').announce('idle');
+      sandbox.session({ id: first.id }).announce('waiting', PERMISSION);
+      assertHas(sandbox.read().sessions, [{ state: 'needs-input' }]);
+    });
+
+    it('reopens a sub-agent that wakes after its notice', () => {
+      const session = sandbox.session();
+      session.ago = MINUTE;
+      const agent = session.prompt('Go').spawn('Audit');
+      session.answer('Started.').entry(notice(agent, 'completed')).announce('busy');
+      check(session, { subagents: [{ state: 'done' }] });
+      agent.ago = 0;
+      agent.call('Read', { file_path: 'a.ts' });
+      check(session, { state: 'working', finishedAt: null, subagents: [{ state: 'running' }] });
+      session.exit();
+      check(session, { state: 'closed', subagents: [{ state: 'failed' }] });
+    });
+
+    it('accepts Task as the old name of Agent', () => {
+      const session = sandbox.session().prompt('Go').announce('busy');
+      const call = session.call('Task', { description: 'Old style' });
+      const agent = new session.constructor({ root: sandbox.root, cwd: '/work/shop', id: session.id }, 'old').prompt(
+        'Long prompt',
+      );
+      session.result(call, { status: 'completed', agentId: agent.agentId });
+      check(session, { subagents: [{ description: 'Old style', state: 'done' }] });
+    });
+
+    it('never shows the false idle between background work and its follow-up', async () => {
+      const session = sandbox.session().prompt('Go').answer('Started.').announce('busy');
+      const live = sandbox.watch();
+      await live.until(session, ({ state }) => state === 'working');
+      session.announce('idle');
+      await sleep(280);
+      session.announce('busy').answer('All done.');
+      await live.until(session, ({ summary }) => summary === 'All done.');
+      assert.deepEqual([...new Set(live.history(session).map(({ state }) => state))], ['working']);
+      session.announce('idle');
+      await live.until(session, ({ state, finishedAt }) => state === 'idle' && finishedAt);
+    });
+
+    it('does not take a false idle for the end on a first look either', () => {
+      const session = sandbox.session();
+      const agent = session.prompt('Go').spawn('Audit').answer('Fine.');
+      check(session.answer('Started.').entry(notice(agent, 'completed')).announce('idle'), { state: 'working' });
+    });
+
+    it('moves to a new card on /clear', async () => {
+      const before = sandbox.session({ slot: 7 }).prompt('Old work').answer('Done.').announce('idle');
+      const live = sandbox.watch();
+      await live.until(before, ({ state }) => state === 'idle');
+      const after = sandbox.session({ slot: 7 }).announce('idle');
+      await live.until(before, ({ state }) => state === 'closed');
+      assertHas(await live.until(after, ({ state }) => state === 'idle'), { title: null, usage: { requests: 0 } });
+    });
+
+    it('keeps its state through a half-written registry entry', async () => {
+      const session = sandbox.session().prompt('Go').announce('waiting', PERMISSION);
+      const live = sandbox.watch();
+      writeFileSync(session.registryPath, '{"pid":');
+      session.title('Still here');
+      assertHas(await live.until(session, ({ title }) => title === 'Still here'), { state: 'needs-input' });
+    });
+  });
+
+  describe('when the process ends', () => {
+    it('is closed after kill -9, although no file changes', async () => {
+      const agent = sandbox.idleProcess();
+      const session = sandbox.session({ pid: agent.pid }).prompt('Go').announce('waiting', PERMISSION);
+      const live = sandbox.watch();
+      await live.until(session, ({ state }) => state === 'needs-input');
+      agent.kill('SIGKILL');
+      assertHas(await live.until(session, ({ state }) => state === 'closed'), {
+        waitingFor: null,
+        guessed: false,
+        process: null,
+      });
+    });
+
+    onLinux('is closed when its pid now belongs to another process', () => {
+      const start = statOf(process.pid)[19];
+      const session = sandbox.session().prompt('Go');
+      check(session.announce('busy', { procStart: start }), { state: 'working', process: { pid: process.pid } });
+      check(session.announce('busy', { procStart: String(start - 1) }), { state: 'closed' });
+    });
+
+    onLinux('is closed while the process is a zombie', async () => {
+      const parent = sandbox.spawn('sh', ['-c', 'sleep 0.1 & echo $!; exec sleep 60']);
+      const pid = Number((await once(parent.stdout, 'data'))[0]);
+      await until(() => statOf(pid)[0] === 'Z');
+      check(sandbox.session({ pid }).prompt('Go').announce('busy'), { state: 'closed' });
+    });
+
+    it('believes a process in a container for a while, as a guess', () => {
+      const session = sandbox.session({ pid: 2 ** 30 });
+      const foreign = { pidDomain: 'linux:abc:pid:[1]' };
+      check(session.announce('busy', foreign), { state: 'working', guessed: true, process: { pid: null } });
+      check(session.announce('busy', { ...foreign, statusUpdatedAt: Date.now() - 31 * MINUTE }).title('Old'), {
+        state: 'closed',
+      });
+    });
+  });
+
+  describe('with no registry', () => {
+    it('is guessed from the transcript', () => {
+      const session = sandbox.session().prompt('Go');
+      const call = session.call('Bash', { command: 'ls' });
+      check(session, { state: 'working', guessed: true });
+      const question = session.result(call).call('AskUserQuestion', { questions: [{ question: 'Which?' }] });
+      check(session, { state: 'needs-input', guessed: true, waitingFor: { kind: 'question', detail: 'Which?' } });
+      check(session.result(question).answer('Done.'), { state: 'idle', guessed: true });
+      check(session.prompt('More').fail(529, 'Overloaded'), { state: 'error', error: 'API overloaded (529)' });
+      check(session.note({ type: 'cost-state', totalCostUSD: 1 }), { state: 'closed', guessed: false });
+    });
+
+    it('is working while a background sub-agent is', () => {
+      const session = sandbox.session();
+      session.prompt('Go').spawn('Audit');
+      check(session.answer('Started.'), { state: 'working', subagents: [{ state: 'running' }] });
+    });
+
+    it('does not stay open for ever', () => {
+      const session = sandbox.session();
+      session.ago = 31 * MINUTE;
+      check(session.prompt('Esc came before the first byte'), { state: 'closed', guessed: true });
+    });
+
+    it('is guessed for an entry with no status, and for a version that keeps no registry', () => {
+      check(sandbox.session().prompt('Go').announce(undefined), { state: 'working', guessed: true });
+      check(sandbox.session().entry({ type: 'user', message: { content: 'Go' }, version: '2.0.55' }), {
+        state: 'working',
+        guessed: true,
+      });
+      check(sandbox.session().prompt('Go'), { state: 'closed', guessed: false });
+    });
+  });
+});

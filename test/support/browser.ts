@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import { PROJECT } from './sandbox';
+
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+export function launchBrowser(sandbox) {
+  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
+    ['chromium', 'chromium-browser'].map((name) => join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
+  assert.ok(executablePath, 'Install Chromium, or set CHROMIUM to its path.');
+  return chromium.launch({ executablePath, args: QUIET, env: sandbox.env });
+}
+
+export async function assertAccessible(frame) {
+  await frame.evaluate(axe.source);
+  const { violations } = await frame.evaluate('axe.run({ iframes: false })');
+  assert.deepEqual(
+    violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`)),
+    [],
+  );
+}
+
+/** Saves a picture in .cache/screenshots, for a person to look at. */
+export function screenshot(target, name) {
+  const folder = join(PROJECT, '.cache', 'screenshots');
+  mkdirSync(folder, { recursive: true });
+  return target.screenshot({ path: join(folder, `${name}.png`) });
+}
+
+/** The titles that are cut short. */
+export function clippedTitles(frame) {
+  return frame
+    .locator('.title')
+    .evaluateAll((titles) =>
+      titles.filter((title) => title.scrollWidth > title.clientWidth).map((title) => title.textContent),
+    );
+}
