@@ -45,7 +45,7 @@ export function createStore(send: (intent: Intent) => void) {
 
   const open = (id: string) =>
     batch(() => {
-      explained.value = id;
+      explained.value = cards.value.get(id)?.elsewhere ? id : null;
       focus(id);
       send({ type: 'open', id });
     });

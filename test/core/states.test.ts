@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertHas } from '../support/lines';
+import { assertHas, writeTranscript } from '../support/lines';
 import { until, useSandbox } from '../support/sandbox';
 
 const PERMISSION = { waitingFor: 'permission prompt' };
@@ -153,9 +153,16 @@ describe('a session’s state', () => {
       const before = sandbox.session({ slot: 7 }).prompt('Old work').answer('Done.').announce('idle');
       const live = sandbox.watch();
       await live.until(before, ({ state }) => state === 'idle');
-      const after = sandbox.session({ slot: 7 }).announce('idle');
+      const carried = { name: 'Old work', nameSource: 'auto', nameSince: 1, sessionSince: 2 };
+      const after = sandbox.session({ slot: 7 });
+      writeTranscript(sandbox.root, `${after.id}/subagents/agent-old.meta.json`, '{"description":"Old agent"}');
+      after.announce('idle', carried);
       await live.until(before, ({ state }) => state === 'closed');
-      assertHas(await live.until(after, ({ state }) => state === 'idle'), { title: null, usage: { requests: 0 } });
+      assertHas(await live.until(after, ({ state }) => state === 'idle'), {
+        title: null,
+        usage: { requests: 0 },
+        subagents: [],
+      });
     });
 
     it('keeps its state through a half-written registry entry', async () => {

@@ -208,7 +208,7 @@ describe('live cards, with the real Claude Code in a real VS Code and no hooks',
 
   it('starts a new card on /clear, and shows the old one with Claude Code’s own total', async () => {
     await editor.type('/clear');
-    await shows('idle', /Waiting for a prompt/, 'New session');
+    await shows('idle', /Waiting for a prompt\s+main/, 'New session');
     await sidebar.getByRole('button', { name: /Closed today/ }).click();
     await shows('closed', /\s\$0\.\d\d$/);
   });

@@ -39,7 +39,7 @@ export class Editor {
     const editor = new Editor();
     // A desktop's font is narrower than the one that a bare server falls back to.
     const alias =
-      '<match><test name="family"><string>system-ui</string></test><edit name="family" binding="strong"><string>Inter</string></edit></match>';
+      '<match><test name="family" compare="contains"><string>sans</string></test><test name="family" qual="all" compare="not_contains"><string>mono</string></test><edit name="family" mode="assign" binding="strong"><string>Inter</string></edit></match>';
     writeFileSync(join(sandbox.folder('.config', 'fontconfig'), 'fonts.conf'), `<fontconfig>${alias}</fontconfig>`);
     writeFileSync(join(sandbox.folder('editor', 'User'), 'settings.json'), JSON.stringify(SETTINGS));
     // code-server notices outside changes only to the machine's settings.

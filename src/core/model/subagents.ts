@@ -12,6 +12,7 @@ export interface SubagentNode extends SubagentFacts {
 export function subagentTree(threads: ReadonlyMap<ThreadId, Thread>): SubagentNode[] {
   const nodes = new Map<string, SubagentNode>();
   const endings = new Map<string, Ending>();
+  const spawnedHere = new Set<string>();
   const nodeOf = (id: string): SubagentNode => {
     const thread = threads.get(id) ?? EMPTY_THREAD;
     const node = nodes.get(id) ?? {
@@ -34,6 +35,7 @@ export function subagentTree(threads: ReadonlyMap<ThreadId, Thread>): SubagentNo
       // A fork copies the calls that started its parent's sub-agents, but not their files.
       if (!threads.has(id)) continue;
       const node = nodeOf(id);
+      if (threadId !== id) spawnedHere.add(id);
       node.description ??= facts.description ?? null;
       node.type ??= facts.type ?? null;
       node.callId ??= facts.callId ?? null;
@@ -45,7 +47,8 @@ export function subagentTree(threads: ReadonlyMap<ThreadId, Thread>): SubagentNo
     node.description ??= node.thread.firstPrompt;
     node.state = ownState(node.thread, endings.get(node.id) ?? endings.get(node.callId ?? ''));
   }
-  return inTreeOrder([...nodes.values()]);
+  // Clearing a session copies its sub-agents' descriptions to the next one, where they have done nothing.
+  return inTreeOrder([...nodes.values()].filter(({ id, thread }) => thread.turn !== 'none' || spawnedHere.has(id)));
 }
 
 /** Done is reversible: lines newer than the notice of its end mean that the agent was woken. */

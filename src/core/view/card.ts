@@ -38,7 +38,7 @@ export function cardOf(session: Session, unread: boolean, here: boolean): Card {
     context: context && {
       fraction: context.tokens / context.window,
       label: percentOf(context),
-      level: levelOf(context),
+      level: session.state === 'closed' ? 'normal' : levelOf(context),
     },
     cost: costOf(session),
     tooltip: [title, `${status}: ${textOf(line)}`, '', ...vitals, session.cwd, elsewhere]

@@ -105,13 +105,15 @@ export class Registry {
 function announcementIn(entry: JsonObject): Omit<Presence, 'sessionId' | 'startedAt' | 'pid' | 'ancestors'> {
   const status = statusIn(entry);
   const name = oneLine(asText(entry.name));
+  // After /clear the entry still has the title that was generated for the conversation before.
+  const namesThisSession = (asTime(entry.nameSince) ?? Infinity) >= (asTime(entry.sessionSince) ?? 0);
   return {
     status,
     statusAt: asTime(entry.statusUpdatedAt) ?? asTime(entry.updatedAt) ?? asTime(entry.startedAt) ?? 0,
     detail: status === 'dialog' && entry.waitingFor !== 'dialog open' ? oneLine(asText(entry.waitingFor)) : null,
     cwd: asText(entry.cwd),
     userTitle: entry.nameSource === 'user' ? name : null,
-    agentTitle: entry.nameSource === 'auto' ? name : null,
+    agentTitle: entry.nameSource === 'auto' && namesThisSession ? name : null,
     host: hostIn(entry),
     version: oneLine(asText(entry.version)),
   };

@@ -1,0 +1,132 @@
+// Live cards: 50 open sessions on top of a large history, through the extension, the web page and the CLI.
+import { copyFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { launchBrowser } from '../test/support/browser';
+import { lookout, startLookout } from '../test/support/cli';
+import { Editor } from '../test/support/editor';
+import { PROJECT, until } from '../test/support/sandbox';
+import { idleCpuPercent, percentile, report } from './measure';
+
+const OPEN_SESSIONS = 50;
+const ROUNDS = 100;
+/** Long enough to take in the once-a-minute survey. */
+const IDLE_SECONDS = 62;
+
+/** Notes when each card first shows each text and look, by the page's own clock. */
+const WATCH_CARDS = `{
+  window.shownAt = {};
+  const note = (key) => (shownAt[key] ??= performance.timeOrigin + performance.now());
+  new MutationObserver(() => {
+    const cards = [...document.querySelectorAll('.card')];
+    if (cards.length > 0) note('first');
+    if (cards.length >= ${OPEN_SESSIONS} && cards.every((card) => card.querySelector('.cost').textContent !== '—')) note('numbers');
+    for (const card of cards) note(card.dataset.look + ' ' + card.querySelector('.line .text').textContent);
+  }).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['data-look'] });
+}`;
+
+export async function benchLive(sandbox, history) {
+  const chosen = history.sessions.slice(0, OPEN_SESSIONS);
+  const sessions = chosen.map(({ id, cwd }) => {
+    const { pid } = sandbox.spawn('sleep', ['3600']);
+    return sandbox.session({ id, cwd, pid, slot: pid }).prompt('Carry on').answer('Ready.').announce('idle');
+  });
+  console.log(
+    `\n${sessions.length} open sessions with ${Math.round(chosen.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6)} MB of transcripts`,
+  );
+
+  const bundle = ['sidebar.js', 'sidebar.css'].reduce(
+    (sum, name) => sum + statSync(join(PROJECT, 'dist', name)).size,
+    0,
+  );
+  report('Sidebar bundle, script and styles', bundle / 1000, 'KB', 80);
+  const runs = Array.from({ length: 5 }, () => {
+    const start = performance.now();
+    lookout(sandbox, ['sessions', '--json']);
+    return performance.now() - start;
+  });
+  report('CLI: lookout sessions, median', percentile(runs, 50), 'ms');
+  await benchExtension(sandbox, sessions);
+  await benchPage(sandbox, sessions);
+}
+
+async function benchExtension(sandbox, sessions) {
+  const results = join(sandbox.home, 'probe.json');
+  const editor = await Editor.start(sandbox, {
+    folder: sandbox.folder('shop'),
+    env: { LOOKOUT_PROBE: results },
+    prepare: installProbe,
+  });
+  await editor.page.addInitScript(WATCH_CARDS);
+  await editor.reload();
+  await editor.activityIcon.click();
+  await sleep(8000);
+  await editor.command('Benchmark: Start');
+  const frame = await editor.webview('.card');
+  await frame.evaluate('window.shownAt ?? eval(' + JSON.stringify(WATCH_CARDS) + ')');
+  const numbersAt = await shownAt(frame, 'numbers');
+  await measureChanges('Extension', frame, sessions);
+  await editor.command('Benchmark: End');
+  await until(() => existsSync(results));
+
+  const { startedAt, activateMs, longestStallMs, pid } = JSON.parse(readFileSync(results, 'utf8'));
+  report('Extension: load and activate', activateMs, 'ms', 50);
+  report('Extension: activation to first cards', (await shownAt(frame, 'first')) - startedAt, 'ms', 300);
+  report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
+  report('Extension: longest stall of the host, start to finish', longestStallMs, 'ms', 16);
+  await sleep(10_000);
+  report('Extension: idle CPU of the whole extension host', (await idleCpuPercent([pid], IDLE_SECONDS))[0], '%', 0.5);
+  await editor.page.close();
+}
+
+function installProbe(extension) {
+  renameSync(join(extension, 'dist/extension.cjs'), join(extension, 'dist/lookout-extension.cjs'));
+  copyFileSync(join(PROJECT, 'bench/probe.cjs'), join(extension, 'dist/extension.cjs'));
+  const manifest = JSON.parse(readFileSync(join(extension, 'package.json'), 'utf8'));
+  manifest.contributes.commands.push(
+    { command: 'lookout.benchmark', title: 'Benchmark: Start' },
+    { command: 'lookout.benchmarkEnd', title: 'Benchmark: End' },
+  );
+  writeFileSync(join(extension, 'package.json'), JSON.stringify(manifest));
+}
+
+async function benchPage(sandbox, sessions) {
+  const browser = await launchBrowser(sandbox);
+  sandbox.onDispose(() => browser.close());
+  const page = await browser.newPage();
+  await page.addInitScript(WATCH_CARDS);
+  await sleep(2000);
+  const startedAt = Date.now();
+  const { lines } = await startLookout(sandbox, ['serve']);
+  await page.goto(lines[0]);
+  report('Page: lookout serve to first cards', (await shownAt(page, 'first')) - startedAt, 'ms');
+  await shownAt(page, 'numbers');
+  await measureChanges('Page', page, sessions);
+}
+
+function shownAt(frame, key) {
+  return until(() => frame.evaluate((name) => window.shownAt[name], key), 60_000);
+}
+
+/** From just before a file is written until the page's DOM shows the change. */
+async function measureChanges(surface, frame, sessions) {
+  const [appended, blocked] = [[], []];
+  const timed = async (samples, key, change) => {
+    await sleep(30);
+    const start = performance.timeOrigin + performance.now();
+    change();
+    await sleep(60);
+    samples.push((await shownAt(frame, key)) - start);
+  };
+  for (let round = 0; round < ROUNDS; round++) {
+    const session = sessions[round % sessions.length].prompt('Go on').announce('busy');
+    const command = `step ${surface} ${round}`;
+    await timed(appended, `working Running ${command}`, () => session.call('Bash', { command }));
+    await timed(blocked, `permission Allow ${command}?`, () =>
+      session.announce('waiting', { waitingFor: 'permission prompt' }),
+    );
+    session.answer('Done.').announce('idle');
+  }
+  report(`${surface}: appended line to card, p95`, percentile(appended, 95), 'ms', 100);
+  report(`${surface}: blocked to shown, p95`, percentile(blocked, 95), 'ms', 250);
+}

@@ -1,0 +1,25 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export function percentile(values, rank) {
+  return values.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * values.length) - 1];
+}
+
+/** The share of one core, in percent, that all of a process's threads use over a quiet stretch. */
+export async function idleCpuPercent(pids, seconds) {
+  const usedNs = (pid) =>
+    readdirSync(`/proc/${pid}/task`).reduce(
+      (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8')),
+      0,
+    );
+  const before = pids.map(usedNs);
+  await sleep(seconds * 1000);
+  return pids.map((pid, index) => (usedNs(pid) - before[index]) / (seconds * 1e7));
+}
+
+/** Prints a figure beside its target. A miss fails the run. */
+export function report(what, value, unit, target = Infinity) {
+  const verdict = target === Infinity ? '' : `${value <= target ? 'within' : 'MISSES'} ${target}`;
+  console.log(`${what.padEnd(62)}${Number(value.toPrecision(3)).toString().padStart(8)} ${unit.padEnd(4)}${verdict}`);
+  if (!(value <= target)) process.exitCode = 1;
+}

@@ -1,0 +1,28 @@
+// Stands in for the extension's entry point in a benchmark, and measures it from inside the extension host.
+const { writeFileSync } = require('node:fs');
+const vscode = require('vscode');
+
+const now = () => performance.timeOrigin + performance.now();
+
+exports.activate = async (context) => {
+  // The editor's own start-up would otherwise be charged to Lookout.
+  await new Promise((resolve) =>
+    context.subscriptions.push(vscode.commands.registerCommand('lookout.benchmark', resolve)),
+  );
+  const startedAt = now();
+  require('./lookout-extension.cjs').activate(context);
+  const activateMs = now() - startedAt;
+
+  let [longestStallMs, last] = [0, now()];
+  const timer = setInterval(() => {
+    longestStallMs = Math.max(longestStallMs, now() - last - 1);
+    last = now();
+  }, 1);
+  vscode.commands.registerCommand('lookout.benchmarkEnd', () => {
+    clearInterval(timer);
+    writeFileSync(
+      process.env.LOOKOUT_PROBE,
+      JSON.stringify({ startedAt, activateMs, longestStallMs, pid: process.pid }),
+    );
+  });
+};
