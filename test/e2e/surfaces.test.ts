@@ -42,8 +42,8 @@ describe('Lookout’s surfaces in a real VS Code', function () {
       'claudeCode.environmentVariables': [{ name: 'CLAUDE_CONFIG_DIR', value: sandbox.folder('panel') }],
     });
     await cardsAre(6);
-    assert.match(await sidebar.locator('.vitals').innerText(), /2 need you\s+1 failed, 2 working/);
-    assert.equal(await editor.badge(), '3');
+    await until(async () => /2 need you\s+1 failed, 2 working/.test(await sidebar.locator('.vitals').innerText()));
+    await until(async () => (await editor.badge()) === '3');
   });
 
   for (const [theme, bodyClass] of Object.entries(THEMES)) {

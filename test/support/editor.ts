@@ -89,8 +89,7 @@ export class Editor {
   }
 
   async badge() {
-    const badge = this.activityIcon.locator('.badge:visible');
-    return (await badge.count()) > 0 ? badge.innerText() : '';
+    return (await this.activityIcon.locator('.badge:visible').allInnerTexts()).join();
   }
 
   statusItem(id) {
