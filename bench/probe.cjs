@@ -4,11 +4,10 @@ const vscode = require('vscode');
 
 const now = () => performance.timeOrigin + performance.now();
 
-exports.activate = async (context) => {
-  // The editor's own start-up would otherwise be charged to Lookout.
-  await new Promise((resolve) =>
-    context.subscriptions.push(vscode.commands.registerCommand('lookout.benchmark', resolve)),
-  );
+// It waits for a command, since the editor's own start-up would otherwise be charged to Lookout.
+exports.activate = (context) => void vscode.commands.registerCommand('lookout.benchmark', () => measure(context));
+
+function measure(context) {
   const startedAt = now();
   require('./lookout-extension.cjs').activate(context);
   const activateMs = now() - startedAt;
@@ -25,4 +24,4 @@ exports.activate = async (context) => {
       JSON.stringify({ startedAt, activateMs, longestStallMs, pid: process.pid }),
     );
   });
-};
+}

@@ -38,7 +38,12 @@ function notices(results) {
 
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
-  build({ ...node, entryPoints: ['src/extension.ts', 'src/worker.ts'], external: ['vscode'], plugins: [inlineData] }),
+  build({
+    ...node,
+    entryPoints: ['src/extension.ts', 'src/worker.ts', 'src/historyWorker.ts'],
+    external: ['vscode'],
+    plugins: [inlineData],
+  }),
   build({
     ...node,
     entryPoints: { lookout: 'src/cli/main.ts' },

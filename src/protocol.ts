@@ -59,6 +59,9 @@ export interface Layout {
   groups: { name: string; path: string; cards: string[] }[];
   closed: string[];
   loading: boolean;
+  today: { label: string; tooltip: string } | null;
+  /** From 0 to 1 during a long scan of the history. */
+  scanProgress: number | null;
   demo: boolean;
   problems: Notice | null;
   /** What to show when no session is open. */

@@ -1,14 +1,18 @@
 // The engine's thread. Every read and parse happens here, so that the extension host never waits on a transcript.
 import { parentPort, workerData } from 'node:worker_threads';
+import { lookoutHome } from './core/config';
 import { Engine } from './core/engine';
 import type { EngineSetup } from './core/engineThread';
+import { historyOnThread } from './core/history/thread';
 import type { Snapshot } from './core/model/snapshot';
 import { providers } from './core/providers';
 import { findRoots } from './core/roots';
 import { changesBetween } from './core/wire';
 
 const { env, home, extraRoots } = workerData as EngineSetup;
-const engine = new Engine({ roots: findRoots(providers, env, home, extraRoots), env, scope: 'today' });
+const [roots, ownHome] = [findRoots(providers, env, home, extraRoots), lookoutHome(env, home)];
+const history = historyOnThread(__dirname, ownHome, roots);
+const engine = new Engine({ roots, env, scope: 'today', home: ownHome, history });
 let sent: Snapshot | null = null;
 
 parentPort?.on('message', () => engine.refresh());

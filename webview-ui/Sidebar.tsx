@@ -5,6 +5,7 @@ import type { Layout, Notice } from '../src/protocol';
 import { CardView } from './CardView';
 import { Icon } from './Icon';
 import { moveFocus } from './keyboard';
+import { Meter } from './Meter';
 import type { Store } from './store';
 
 export function Sidebar({ store }: { store: Store }) {
@@ -52,6 +53,12 @@ export function Sidebar({ store }: { store: Store }) {
       <NoticeView notice={store.disconnected.value} tone="failure" />
       {layout?.demo && <p class="demo">Demo: these sessions are invented.</p>}
       {layout && <Vitals layout={layout} store={store} />}
+      {typeof layout?.scanProgress === 'number' && (
+        <p class="row minor scan">
+          Reading usage history <Meter fraction={layout.scanProgress} tone="progress" />{' '}
+          {Math.round(layout.scanProgress * 100)}%
+        </p>
+      )}
       <NoticeView notice={layout?.problems} tone="warning" />
       <NoticeView notice={layout?.empty} tone="quiet" />
       {visible.length === 0 && (layout?.loading ?? !store.disconnected.value) && (
@@ -78,7 +85,8 @@ export function Sidebar({ store }: { store: Store }) {
 
 function Vitals({ layout, store }: { layout: Layout; store: Store }) {
   const { longestWait, failed, working, idle } = layout;
-  if (layout.groups.length === 0) return null;
+  const { today } = layout;
+  if (layout.groups.length === 0 && !today) return null;
   const waits = layout.needYou > 0;
   return (
     <div class="vitals" role="status">
@@ -93,7 +101,12 @@ function Vitals({ layout, store }: { layout: Layout; store: Store }) {
       ) : (
         <strong>Nothing needs you</strong>
       )}{' '}
-      <span>{vitalsLine({ failed: waits ? failed : 0, working }) || vitalsLine({ idle })}</span>
+      <span>{vitalsLine({ failed: waits ? failed : 0, working }) || vitalsLine({ idle })}</span>{' '}
+      {today && (
+        <span class="today" title={today.tooltip} aria-live="off">
+          {today.label}
+        </span>
+      )}
     </div>
   );
 }

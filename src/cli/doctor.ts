@@ -1,9 +1,10 @@
-import { Engine } from '../core/engine';
 import { diagnose, diagnosticsText } from '../core/view/diagnostics';
+import { createEngine } from './engine';
 import type { Host } from './host';
 
-export function doctor({ roots, env, version, terminal }: Host, options: { json?: boolean }): void {
-  const snapshot = new Engine({ roots, env, scope: 'all' }).read();
+export async function doctor(host: Host, options: { json?: boolean }): Promise<void> {
+  const { version, terminal } = host;
+  const snapshot = await createEngine(host, 'all').readWithHistory();
   const report = diagnose(snapshot, {
     Lookout: version,
     Node: process.versions.node,

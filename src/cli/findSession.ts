@@ -1,16 +1,13 @@
-import { Engine } from '../core/engine';
 import type { Session } from '../core/model/session';
 import { titleOf } from '../core/view/wording';
+import { readSessions } from './engine';
 import type { Host } from './host';
-import { reportProblems } from './problems';
 
 const MOST_CANDIDATES = 10;
 
 /** The session with this id, or the only one whose id starts with it. */
-export function findSession({ roots, env, terminal }: Host, idPrefix: string): Session {
-  const snapshot = new Engine({ roots, env, scope: { idPrefix } }).read();
-  reportProblems(terminal, snapshot.roots);
-  const matches = snapshot.sessions.filter(({ id }) => id.startsWith(idPrefix));
+export async function findSession(host: Host, idPrefix: string): Promise<Session> {
+  const matches = (await readSessions(host, { idPrefix })).filter(({ id }) => id.startsWith(idPrefix));
   const session = matches.length === 1 ? matches[0] : matches.find(({ id }) => id === idPrefix);
   if (session) return session;
   if (matches.length === 0)

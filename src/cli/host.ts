@@ -8,6 +8,8 @@ export interface Host {
   version: string;
   /** The folder of the built files. */
   assets: string;
+  /** Lookout's own folder. */
+  home: string;
   roots: readonly Root[];
   terminal: Terminal;
 }

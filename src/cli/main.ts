@@ -1,12 +1,16 @@
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { homedir } from 'node:os';
 import { version } from '../../package.json';
+import { lookoutHome } from '../core/config';
 import { causeOf, codeOf } from '../core/io/errors';
+import { calendarFor, parseDay } from '../core/model/days';
 import { printable } from '../core/model/text';
 import { providers } from '../core/providers';
 import { findRoots } from '../core/roots';
+import { GROUPINGS } from '../core/usage/report';
 import type { Host } from './host';
 import { Terminal } from './terminal';
+import type { UsageOptions } from './usage';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
@@ -15,6 +19,21 @@ function parsePort(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
     throw new InvalidArgumentError('A port is a number from 0 to 65535.');
   return Number(text);
+}
+
+function parseDate(text: string): number {
+  const day = parseDay(text);
+  if (day === null) throw new InvalidArgumentError('A date is YYYY-MM-DD, and must exist.');
+  return day;
+}
+
+function parseZone(zone: string): string {
+  try {
+    calendarFor(zone);
+    return zone;
+  } catch {
+    throw new InvalidArgumentError('A time zone is an IANA name, such as Europe/Paris or UTC.');
+  }
 }
 
 /** Each command's code is loaded only when it runs: start-up is most of a small run. */
@@ -42,6 +61,21 @@ function createProgram(host: Host): Command {
     .option('--demo', 'show invented sessions')
     .option('--demo-if-empty', 'show invented sessions if there are no real ones')
     .action(async (options: object) => (await import('./serve')).serve(host, options));
+  command('usage', 'report tokens and cost, from a history that outlives the transcripts')
+    .addOption(new Option('--by <grouping>', 'what each row is').choices(GROUPINGS).default('day'))
+    .option('--since <date>', 'the first day, as YYYY-MM-DD', parseDate)
+    .option('--until <date>', 'the last day, included', parseDate)
+    .option('--timezone <zone>', 'where days begin and end (default: here)', parseZone)
+    .option('--project <name>', 'only this project: its folder’s name or path')
+    .option('--model <name>', 'only this model, or this family, such as opus')
+    .addOption(new Option('--agent <id>', 'only this agent').choices(providers.map(({ id }) => id)))
+    .option(...json)
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+    .action(async (options: UsageOptions, usage: Command) => {
+      if ((options.since ?? -Infinity) > (options.until ?? Infinity))
+        usage.error('error: --since is later than --until');
+      await (await import('./usage')).reportUsage(host, options);
+    });
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
     .option(...json)
     .action(async (options: object) => (await import('./doctor')).doctor(host, options));
@@ -56,6 +90,7 @@ async function main(): Promise<void> {
     env,
     version,
     assets: __dirname,
+    home: lookoutHome(env, homedir()),
     roots: findRoots(providers, env, homedir()),
     terminal: new Terminal(stdout, stderr, env),
   };

@@ -2,8 +2,10 @@ import type { RootReport } from '../core/model/snapshot';
 import { counted } from '../format';
 import type { Terminal } from './terminal';
 
+type RootFindings = Omit<RootReport, 'hasRegistry'>;
+
 /** What a user should know about folders that gave nothing. A default folder need not exist while another does. */
-export function problemsOf(roots: readonly RootReport[]): string[] {
+export function problemsOf(roots: readonly RootFindings[]): string[] {
   const noneExists = roots.every((root) => !root.exists);
   return roots.flatMap(({ agentName, path, named, exists, problems }) => [
     ...(!exists && (named || noneExists) ? [`no ${agentName} folder at ${path}`] : []),
@@ -12,12 +14,12 @@ export function problemsOf(roots: readonly RootReport[]): string[] {
 }
 
 /** Warns of what was not read. If no root could be read at all, an empty list would be a lie, so that is a failure. */
-export function reportProblems(terminal: Terminal, roots: readonly RootReport[]): void {
+export function reportProblems(terminal: Terminal, roots: readonly RootFindings[], warnings: readonly string[]): void {
   const problems = problemsOf(roots);
-  const isBroken = (root: RootReport) => root.sessions === 0 && root.problems.some(({ path }) => path === root.path);
+  const isBroken = (root: RootFindings) => root.sessions === 0 && root.problems.some(({ path }) => path === root.path);
   if (roots.some(isBroken) && roots.every((root) => isBroken(root) || !root.exists))
     throw new Error(problems.join('\n'));
-  for (const problem of problems) terminal.warn(problem);
+  for (const problem of [...problems, ...warnings]) terminal.warn(problem);
   const skipped = roots.flatMap((root) => root.skippedLines).reduce((sum, { count }) => sum + count, 0);
   if (skipped > 0) terminal.warn(`skipped ${counted(skipped, 'line')}; "lookout doctor" says where and why`);
 }

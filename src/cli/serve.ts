@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Engine } from '../core/engine';
 import type { Snapshot } from '../core/model/snapshot';
 import type { Root } from '../core/roots';
+import { createEngine } from './engine';
 import type { Host } from './host';
 import { problemsOf } from './problems';
 import { WebServer } from './webServer';
@@ -15,16 +16,19 @@ interface ServeOptions {
 }
 
 export async function serve(host: Host, options: ServeOptions): Promise<void> {
-  const { env, terminal } = host;
-  const real = options.demo ? null : new Engine({ roots: host.roots, env, scope: 'open' }).peek();
+  const { env, home, terminal } = host;
+  const real = options.demo ? null : createEngine(host, 'open').peek();
   for (const problem of problemsOf(real?.roots ?? [])) terminal.warn(problem);
   const demo = real === null || (options.demoIfEmpty === true && isEmpty(real));
 
   const server = new WebServer(host.assets, demo);
   const url = await server.listen(options.port ?? 0);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit());
-  const roots = demo ? await playDemo(host.roots) : host.roots;
-  new Engine({ roots, env, scope: 'today' }).watch((snapshot) => server.show(snapshot));
+  // Invented sessions stay out of the usage history.
+  const engine = demo
+    ? new Engine({ roots: await playDemo(host.roots), env, home, scope: 'today' })
+    : createEngine(host, 'today');
+  engine.watch((snapshot) => server.show(snapshot));
 
   if (demo) terminal.warn(`${options.demo ? '' : 'no sessions found, so '}playing a demo with invented sessions`);
   terminal.print(url);

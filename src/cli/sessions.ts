@@ -1,12 +1,11 @@
-import { Engine } from '../core/engine';
 import { inListOrder, renderBoard } from './board';
+import { readSessions } from './engine';
 import type { Host } from './host';
-import { reportProblems } from './problems';
 
-export function listSessions({ roots, env, terminal }: Host, options: { all?: boolean; json?: boolean }): void {
-  const snapshot = new Engine({ roots, env, scope: options.all ? 'all' : 'open' }).read();
-  reportProblems(terminal, snapshot.roots);
-  const sessions = inListOrder(snapshot.sessions.filter(({ state }) => options.all === true || state !== 'closed'));
+export async function listSessions(host: Host, options: { all?: boolean; json?: boolean }): Promise<void> {
+  const { roots, terminal } = host;
+  const found = await readSessions(host, options.all ? 'all' : 'open');
+  const sessions = inListOrder(found.filter(({ state }) => options.all === true || state !== 'closed'));
   if (options.json) terminal.printJson({ sessions });
   else if (sessions.length > 0) terminal.print(renderBoard(terminal, sessions, Date.now()).join('\n'));
   else

@@ -20,9 +20,9 @@ const SUBAGENT_COLUMNS: Column<[Subagent, number]>[] = [
   { header: 'COST', text: ([agent]) => spendOf(agent), align: 'right' },
 ];
 
-export function showSession(host: Host, id: string, options: { json?: boolean }): void {
+export async function showSession(host: Host, id: string, options: { json?: boolean }): Promise<void> {
   const { terminal } = host;
-  const session = findSession(host, id);
+  const session = await findSession(host, id);
   if (options.json) terminal.printJson(session);
   else terminal.print(render(terminal, session).join('\n'));
 }

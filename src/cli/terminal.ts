@@ -36,6 +36,12 @@ export class Terminal {
     this.print(JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escape));
   }
 
+  /** On a terminal, a line that the next one replaces; null clears it. */
+  progress(text: string | null): void {
+    if (this.errors.isTTY) this.errors.write(`\r\x1b[K${text ?? ''}`);
+    else if (text !== null) this.warn(text);
+  }
+
   warn(text: string): void {
     this.errors.write(`lookout: ${printable(text)}\n`);
   }

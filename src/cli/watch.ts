@@ -1,7 +1,7 @@
-import { Engine } from '../core/engine';
 import type { Session } from '../core/model/session';
 import { SECOND } from '../format';
 import { inListOrder, renderBoard } from './board';
+import { createEngine } from './engine';
 import type { Host } from './host';
 import { problemsOf } from './problems';
 import { cut } from './table';
@@ -9,15 +9,16 @@ import type { Terminal } from './terminal';
 
 type Show = (sessions: readonly Session[], problems: readonly string[]) => void;
 
-export function watchSessions({ roots, env, terminal }: Host, options: { json?: boolean }): void {
+export function watchSessions(host: Host, options: { json?: boolean }): void {
+  const { terminal } = host;
   const show =
     options.json || !terminal.out.isTTY ? printChanges(terminal, options.json === true) : keepScreen(terminal);
   let started = false;
-  new Engine({ roots, env, scope: 'open' }).watch((snapshot) => {
+  createEngine(host, 'open').watch((snapshot) => {
     // A session that is still being read has no numbers yet, and a script would take its zeros for real.
     started ||= !snapshot.loading;
     const open = snapshot.sessions.filter(({ state, loading }) => state !== 'closed' && !loading);
-    if (started) show(inListOrder(open), problemsOf(snapshot.roots));
+    if (started) show(inListOrder(open), [...problemsOf(snapshot.roots), ...snapshot.warnings]);
   });
 }
 

@@ -1,9 +1,14 @@
 import { SECOND } from '../format';
-import { startOfDay } from './model/days';
+import { DEFAULT_CONFIG, loadConfig, type Config } from './config';
+import type { HistorySource, HistoryUpdate } from './history/thread';
+import { causeOf } from './io/errors';
 import { FolderWatchers } from './io/folderWatchers';
 import { Repositories } from './io/repositories';
 import { AgentTracker, type Interest } from './live/agentTracker';
-import type { Snapshot } from './model/snapshot';
+import { HistoryKeeper } from './live/historyKeeper';
+import { TodaySpend } from './live/todaySpend';
+import { calendarFor } from './model/days';
+import { NOTHING_YET, type Snapshot } from './model/snapshot';
 import { LONGEST_GUESS } from './model/status';
 import type { Environment } from './providers/provider';
 import type { Root } from './roots';
@@ -24,9 +29,13 @@ export interface EngineOptions {
   roots: readonly Root[];
   env: Environment;
   scope: Scope;
+  /** Lookout's own folder, for `config.json`. */
+  home: string;
+  /** Kept current while watching today. Otherwise it is asked only when a session may be an unmarked fork. */
+  history?: HistorySource;
 }
 
-/** Turns the agents' folders into sessions. It only ever reads. */
+/** Turns the agents' folders into sessions. It never writes to them. */
 export class Engine {
   private readonly trackers: AgentTracker[];
   private readonly repositories = new Repositories();
@@ -34,17 +43,31 @@ export class Engine {
   /** Folders that matter and have no watcher: a root that does not exist yet, or the system ran out. */
   private polled: string[] = [];
   private listener: (snapshot: Snapshot) => void = () => undefined;
-  private last: Snapshot | null = null;
+  private readonly history: HistoryKeeper | null;
+  private readonly today = new TodaySpend();
+  private config: Config | null = null;
+  private configProblem: string | null = null;
+  private last = NOTHING_YET;
   private publishedAt = -Infinity;
   private ticker?: NodeJS.Timeout;
   private publishTimer?: NodeJS.Timeout;
   private workTimer?: NodeJS.Immediate;
 
-  constructor({ roots, env, scope }: EngineOptions) {
+  constructor(private readonly options: EngineOptions) {
+    const { roots, env, scope, history } = options;
+    const shared = { env, repositories: this.repositories, hasHistory: history !== undefined };
     this.trackers = [...new Set(roots.map(({ provider }) => provider))].map((provider) => {
       const own = roots.filter((root) => root.provider === provider);
-      return new AgentTracker(provider, own, env, this.repositories, interestIn(scope));
+      return new AgentTracker(provider, own, interestIn(scope), shared);
     });
+    this.history = history
+      ? new HistoryKeeper(
+          history,
+          (tables) => this.absorb(tables),
+          () => this.wake(),
+        )
+      : null;
+    this.readConfig();
   }
 
   /** Lists the folders and reads the registry, but no transcript. */
@@ -57,11 +80,19 @@ export class Engine {
   read(): Snapshot {
     let snapshot = this.peek();
     // Describing a fork can turn up a parent to read.
-    while (snapshot.loading) {
-      while (this.isBusy) for (const tracker of this.trackers) tracker.work();
+    while (this.isBusy) {
+      for (const tracker of this.trackers) while (tracker.isBusy) tracker.work();
       snapshot = this.snapshot();
     }
     return snapshot;
+  }
+
+  /** The same, and then settles any doubt about a fork against the history. */
+  async readWithHistory(): Promise<Snapshot> {
+    const snapshot = this.read();
+    if (!this.needsHistory) return snapshot;
+    await this.history?.update();
+    return this.read();
   }
 
   /** Calls `listener` with the first cards as soon as the registry is read, and then on every change. */
@@ -80,6 +111,7 @@ export class Engine {
   /** Looks at everything again now. */
   refresh(): void {
     this.tick(0);
+    void this.history?.update();
   }
 
   dispose(): void {
@@ -94,6 +126,30 @@ export class Engine {
     return this.trackers.some((tracker) => tracker.isBusy);
   }
 
+  private get needsHistory(): boolean {
+    return this.history !== null && this.trackers.some((tracker) => tracker.needsHistory);
+  }
+
+  private absorb(tables: HistoryUpdate['tables']): void {
+    for (const tracker of this.trackers) {
+      tracker.absorb(tables.filter(({ agent }) => agent === tracker.provider.id).map(({ table }) => table));
+    }
+  }
+
+  /** A broken file leaves the last good settings in force. */
+  private readConfig(): void {
+    let config = this.config ?? DEFAULT_CONFIG;
+    try {
+      config = loadConfig(this.options.home);
+      this.configProblem = null;
+    } catch (error) {
+      this.configProblem = causeOf(error);
+    }
+    if (JSON.stringify(config) === JSON.stringify(this.config)) return;
+    this.config = config;
+    for (const tracker of this.trackers) tracker.configure(config);
+  }
+
   private hint(folder: string, name: string | null): void {
     for (const tracker of this.trackers) tracker.hint(folder, name, Date.now());
   }
@@ -103,6 +159,7 @@ export class Engine {
     const surveys = count % TICKS_PER_SURVEY === 0;
     const sweeps = count % TICKS_PER_SWEEP === 0;
     if (surveys) this.repositories.forget();
+    if (sweeps) this.readConfig();
     for (const tracker of this.trackers) {
       if (surveys) tracker.survey(now);
       else if (sweeps) tracker.sweep(now);
@@ -114,6 +171,7 @@ export class Engine {
   }
 
   private wake(): void {
+    if (!this.watchers) return;
     this.workTimer ??= setImmediate(() => {
       this.workTimer = undefined;
       for (const tracker of this.trackers) if (tracker.isBusy) tracker.work();
@@ -140,6 +198,9 @@ export class Engine {
     if (this.isBusy) this.wake();
     else if (expiresIn < TICK) this.publishIn(Math.max(expiresIn, 1));
     if (snapshot !== previous) this.listener(snapshot);
+    // Live sessions come first.
+    const keepsHistory = this.options.scope === 'today' && this.history?.isDue === true;
+    if (!this.isBusy && (keepsHistory || this.needsHistory)) void this.history?.update();
   }
 
   private updateWatchers(): void {
@@ -157,12 +218,23 @@ export class Engine {
     const { last } = this;
     const now = Date.now();
     const sessions = this.trackers.flatMap((tracker) => tracker.describe(now));
-    const reports = this.trackers.flatMap((tracker) => tracker.reports());
-    const roots = last && JSON.stringify(reports) === JSON.stringify(last.roots) ? last.roots : reports;
-    const loading = (last?.loading ?? true) && this.isBusy;
+    const loading = last.loading && (this.isBusy || this.needsHistory);
+    const books = this.trackers.map(({ provider, surroundings }) => ({
+      ...surroundings,
+      agent: provider.id,
+      projectOf: () => null,
+    }));
+    const rest = {
+      roots: this.trackers.flatMap((tracker) => tracker.reports()),
+      loading,
+      today: this.options.scope === 'today' && !loading ? this.today.of(books, now) : null,
+      scanProgress: this.history?.progress ?? null,
+      warnings: [this.configProblem ?? [], this.history?.warnings ?? []].flat(),
+    };
     const sameSessions =
-      last?.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
-    this.last = sameSessions && roots === last.roots && loading === last.loading ? last : { sessions, roots, loading };
+      last.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
+    const same = sameSessions && JSON.stringify({ ...last, sessions: undefined }) === JSON.stringify(rest);
+    if (!same) this.last = { sessions, ...rest };
     return this.last;
   }
 }
@@ -170,8 +242,10 @@ export class Engine {
 function interestIn(scope: Scope): Interest {
   if (scope === 'all') return () => true;
   if (typeof scope === 'object') return (id) => id.startsWith(scope.idPrefix);
+  const calendar = calendarFor();
   return (_, modifiedAt) => {
     const now = Date.now();
-    return modifiedAt() >= Math.min(now - LONGEST_GUESS, scope === 'today' ? startOfDay(now) : now);
+    const modified = modifiedAt();
+    return modified >= now - LONGEST_GUESS || (scope === 'today' && calendar(modified) >= calendar(now));
   };
 }

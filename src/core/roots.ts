@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { realPath } from './io/paths';
+import { expandHome, realPath } from './io/paths';
 import type { Environment, Provider } from './providers/provider';
 
 export interface Root {
@@ -16,7 +16,7 @@ export function findRoots(
   home: string,
   extra: Readonly<Record<string, readonly string[]>> = {},
 ): Root[] {
-  const resolve = (path: string) => realPath(/^~($|[\\/])/.test(path) ? join(home, path.slice(1)) : path);
+  const resolve = (path: string) => realPath(expandHome(path, home));
   return providers.flatMap((provider) => {
     const listed = foldersIn(env[provider.rootVariable]);
     const named = [...listed, ...(extra[provider.id] ?? [])].map(resolve);

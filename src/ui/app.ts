@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { EngineThread } from '../core/engineThread';
 import { keyOf, type Session } from '../core/model/session';
-import type { Snapshot } from '../core/model/snapshot';
+import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
 import type { Environment } from '../core/providers/provider';
 import { newestOf } from '../core/view/focus';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
@@ -16,7 +16,7 @@ const MARKS_KEY = 'readMarks';
 
 /** One window's Lookout: it takes snapshots from the engine and keeps every surface in step with them. */
 export class App implements vscode.Disposable {
-  snapshot: Snapshot = { sessions: [], roots: [], loading: true };
+  snapshot: Snapshot = NOTHING_YET;
   readonly log = new Log();
   readonly sidebar: Sidebar;
   private readonly statusBar = new StatusBar();

@@ -13,6 +13,7 @@ export class Log implements vscode.Disposable {
       this.once('info', exists ? `Reading ${agentName} sessions in ${path}` : `No ${agentName} folder at ${path}`);
       for (const problem of problems) this.once('warn', `Could not read ${problem.path}: ${problem.message}`);
     }
+    for (const warning of next.warnings) this.once('warn', warning);
     if (this.channel.logLevel > vscode.LogLevel.Debug) return;
     const states = new Map(previous.sessions.map((session) => [keyOf(session), session.state]));
     for (const session of next.sessions) {

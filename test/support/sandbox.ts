@@ -58,7 +58,7 @@ export class Sandbox {
   }
 
   engine({ scope = 'all', env = {} } = {}) {
-    return new Engine({ roots: findRoots(providers, env, this.home), env, scope });
+    return new Engine({ roots: findRoots(providers, env, this.home), env, scope, home: join(this.home, '.lookout') });
   }
 
   read(options) {

@@ -5,7 +5,9 @@ import { causeOf, isMissing } from './errors';
 const LARGEST_MIB = 8;
 
 export type Loaded =
-  { kind: 'missing' } | { kind: 'broken'; why: string } | { kind: 'ok'; text: string; value: JsonObject };
+  | { kind: 'missing' }
+  | { kind: 'broken'; why: string }
+  | { kind: 'ok'; text: string; value: JsonObject; modifiedAt: number };
 
 /** Reads a small file that holds one JSON object. Missing and broken are different answers. */
 export function loadJson(path: string): Loaded {
@@ -16,7 +18,9 @@ export function loadJson(path: string): Loaded {
     if (stats.size > LARGEST_MIB * 2 ** 20) return { kind: 'broken', why: `it is larger than ${LARGEST_MIB} MiB` };
     const text = new TextDecoder().decode(readFileSync(path));
     const value: unknown = JSON.parse(text);
-    return isObject(value) ? { kind: 'ok', text, value } : { kind: 'broken', why: 'it is not a JSON object' };
+    return isObject(value)
+      ? { kind: 'ok', text, value, modifiedAt: stats.mtimeMs }
+      : { kind: 'broken', why: 'it is not a JSON object' };
   } catch (error) {
     return isMissing(error) ? { kind: 'missing' } : { kind: 'broken', why: causeOf(error) };
   }

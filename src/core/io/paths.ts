@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 export function isFolder(path: string): boolean {
   try {
@@ -9,13 +9,18 @@ export function isFolder(path: string): boolean {
   }
 }
 
-/** One spelling for a path, as agents record it. A path that does not exist stays as it is. */
+/** One spelling for a path, as agents record it. It stays the same after the last parts are deleted. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
-    return resolve(path);
+    const whole = resolve(path);
+    return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));
   }
+}
+
+export function expandHome(path: string, home: string): string {
+  return /^~($|[\\/])/.test(path) ? join(home, path.slice(1)) : path;
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { SECOND } from '../../format';
 import { codeOf } from './errors';
 
@@ -10,6 +11,7 @@ export interface ProcessInfo {
 }
 
 const DEEPEST_TREE = 32;
+const TICKS_PER_SECOND = 100;
 /** A process registers after it starts. This allows for clocks that count whole seconds. */
 const START_SLACK = 2 * SECOND;
 const LIST_LIFETIME = 2 * SECOND;
@@ -32,7 +34,9 @@ export class Processes {
   ancestorsIfRunning(pid: number, startTicks: string | null, registeredAt: number): number[] | null {
     if (!this.stillRuns(pid, startTicks)) return null;
     let info = this.infoOf(pid);
-    if (this.platform !== 'linux' && info && registeredAt > 0 && info.start > registeredAt + START_SLACK) return null;
+    // Ticks are proof. A time of day is the lesser test, since setting the clock moves it.
+    const proven = this.platform === 'linux' && isTicks(startTicks);
+    if (info && !proven && this.startTimeOf(info) > registeredAt + START_SLACK) return null;
     const ancestors: number[] = [];
     while (info && info.parent > 1 && ancestors.length < DEEPEST_TREE) {
       ancestors.push(info.parent);
@@ -46,7 +50,7 @@ export class Processes {
     if (!Number.isInteger(pid) || pid <= 0) return false;
     if (this.platform === 'linux') {
       const info = this.readStat(pid);
-      return info !== undefined && (Number.isNaN(Number(startTicks ?? NaN)) || info.start === Number(startTicks));
+      return info !== undefined && (!isTicks(startTicks) || info.start === Number(startTicks));
     }
     try {
       return process.kill(pid, 0);
@@ -62,6 +66,10 @@ export class Processes {
     } catch {
       return null;
     }
+  }
+
+  private startTimeOf({ start }: ProcessInfo): number {
+    return this.platform === 'linux' ? Date.now() - (uptime() - start / TICKS_PER_SECOND) * SECOND : start;
   }
 
   private infoOf(pid: number): ProcessInfo | undefined {
@@ -100,6 +108,10 @@ export class Processes {
       return '';
     }
   }
+}
+
+function isTicks(start: string | null): boolean {
+  return /^\d+$/.test(start ?? '');
 }
 
 /** Lines of "pid, parent, start in UTC". */

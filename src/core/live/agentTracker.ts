@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import type { Config } from '../config';
 import type { Repositories } from '../io/repositories';
 import type { Presence } from '../model/presence';
 import type { Session } from '../model/session';
@@ -6,8 +7,8 @@ import type { RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
 import type { Environment, Provider, Source } from '../providers/provider';
 import { createPricer } from '../usage/prices';
-import { RequestTable } from '../usage/requestTable';
-import { Catalog, type CatalogFile } from './catalog';
+import { RequestTable, type TableData } from '../usage/requestTable';
+import { Catalog, type CatalogFile } from '../io/catalog';
 import { FollowedFile } from './followedFile';
 import { FollowedSession, type Surroundings } from './followedSession';
 import { ReadQueue, Urgency } from './readQueue';
@@ -32,21 +33,19 @@ export class AgentTracker {
   private readonly reshaped = new Set<string>();
   /** For each parent, the sessions whose reported cost went on from it. */
   private readonly forks = new Map<string, Set<string>>();
-  private readonly searchedForParent = new WeakSet<FollowedSession>();
   private readonly queue = new ReadQueue();
-  private readonly surroundings: Surroundings;
+  readonly surroundings: Surroundings;
 
   constructor(
     readonly provider: Provider,
     roots: readonly Root[],
-    env: Environment,
-    repositories: Repositories,
     private readonly interest: Interest,
+    { env, repositories, hasHistory }: { env: Environment; repositories: Repositories; hasHistory: boolean },
   ) {
     const table = new RequestTable();
     table.onRevised = (id) => this.sessions.get(id)?.invalidate();
     const totalsOf = (id: string) => this.sessions.get(id)?.threads().get(null)?.totals ?? null;
-    this.surroundings = { provider, table, repositories, totalsOf, price: createPricer(provider.prices) };
+    this.surroundings = { provider, table, repositories, totalsOf, hasHistory, contextWindows: {}, price: () => null };
     this.roots = roots.map((root) => ({
       root,
       catalog: new Catalog(provider, root.path),
@@ -59,12 +58,31 @@ export class AgentTracker {
     return !this.queue.isEmpty || this.reshaped.size > 0;
   }
 
+  get needsHistory(): boolean {
+    return [...this.wanted].some((id) => this.sessions.get(id)?.needsHistory);
+  }
+
   /** When a description next runs out. */
   get expiresAt(): number {
     return [...this.wanted].reduce(
       (soonest, id) => Math.min(soonest, this.sessions.get(id)?.expiresAt ?? Infinity),
       Infinity,
     );
+  }
+
+  configure(config: Config): void {
+    this.surroundings.price = createPricer(this.provider.prices, config);
+    this.surroundings.contextWindows = config.contextWindows;
+    for (const session of this.sessions.values()) session.invalidate();
+  }
+
+  /** Takes in the stored history, which knows every claim to a request, also from files that are long gone. */
+  absorb(tables: readonly TableData[]): void {
+    for (const table of tables) this.surroundings.table.merge(table);
+    for (const session of this.sessions.values()) {
+      if (session.needsHistory) session.invalidate();
+      session.checkedAgainstHistory = true;
+    }
   }
 
   /** Lists everything again, takes up sessions that have become of interest, and lets go of the rest. */
@@ -155,7 +173,7 @@ export class AgentTracker {
         return [];
       }
       const description = session.describe(this.surroundings, now);
-      if (!description.loading) this.followRelatives(session);
+      if (!description.loading) this.followParent(session);
       return description;
     });
   }
@@ -205,21 +223,11 @@ export class AgentTracker {
     this.wanted.delete(session.id);
   }
 
-  /** A fork's numbers depend on its parent, which may be long closed. */
-  private followRelatives(session: FollowedSession): void {
-    const { parentId, unmarkedCopyAt } = session;
-    if (parentId !== null) {
-      this.forks.set(parentId, (this.forks.get(parentId) ?? new Set<string>()).add(session.id));
-      if (!this.sessions.has(parentId)) this.follow(parentId);
-    }
-    if (unmarkedCopyAt === null || this.searchedForParent.has(session)) return;
-    this.searchedForParent.add(session);
-    const shelves = new Set([...session.files.keys()].map((path) => dirname(path)));
-    for (const { catalog } of this.roots) {
-      for (const id of catalog.sessionsIn(shelves)) {
-        if (!this.sessions.has(id) && catalog.modifiedAt(id) >= unmarkedCopyAt) this.follow(id);
-      }
-    }
+  /** A fork's reported cost depends on its parent, which may be long closed. */
+  private followParent({ id, parentId }: FollowedSession): void {
+    if (parentId === null) return;
+    this.forks.set(parentId, (this.forks.get(parentId) ?? new Set<string>()).add(id));
+    if (!this.sessions.has(parentId)) this.follow(parentId);
   }
 
   private syncFiles(session: FollowedSession): void {

@@ -8,7 +8,7 @@ import { EMPTY_THREAD, reduce, type Thread } from '../model/thread';
 import type { Decoder, Provider } from '../providers/provider';
 import type { Request } from '../usage/request';
 import { originOf, type RequestTable } from '../usage/requestTable';
-import type { CatalogFile } from './catalog';
+import type { CatalogFile } from '../io/catalog';
 
 /** One read's share, so that a large file never keeps a small append waiting. */
 const SLICE_BYTES = 512 * 1024;
@@ -21,8 +21,8 @@ export interface FileState {
   threads: ReadonlyMap<ThreadId, Thread>;
   /** The request table's rows that each thread mentions. */
   rows: ReadonlyMap<ThreadId, ReadonlySet<number>>;
-  /** The time of its first request, if that is older than the file and yet bears no mark of being a copy. */
-  unmarkedCopyAt: number | null;
+  /** True if its first request is older than the file, and yet bears no mark of being a copy. */
+  mayBeCopy: boolean;
 }
 
 /** One pass over a file, from its first byte. */
@@ -92,7 +92,7 @@ export class FollowedFile implements LineSink {
       this.unreadable = null;
       this.commit(stats);
     } catch (error) {
-      this.state ??= { threads: new Map(), rows: new Map(), unmarkedCopyAt: null };
+      this.state ??= { threads: new Map(), rows: new Map(), mayBeCopy: false };
       if (isMissing(error)) return 'missing';
       this.unreadable = causeOf(error);
     }
@@ -132,13 +132,13 @@ export class FollowedFile implements LineSink {
     const { sessionId } = this.file;
     if (pass.unbooked.length > 0) table.dateSession(sessionId, originOf(stats, pass.lastRequestAt));
     for (const [thread, request] of pass.unbooked) {
-      const row = table.book(request, sessionId);
+      const row = table.book(request, sessionId, stats.mtimeMs);
       if (row >= 0) pass.rows.set(thread, (pass.rows.get(thread) ?? new Set<number>()).add(row));
     }
     pass.unbooked = [];
     const first = pass.firstRequest;
     const mayBeCopy =
       first !== null && first.madeBy === null && (stats.birthtimeMs || Infinity) > first.at + WRITE_DELAY;
-    this.state = { threads: new Map(pass.threads), rows: pass.rows, unmarkedCopyAt: mayBeCopy ? first.at : null };
+    this.state = { threads: new Map(pass.threads), rows: pass.rows, mayBeCopy };
   }
 }

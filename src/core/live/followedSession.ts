@@ -1,3 +1,4 @@
+import type { Config } from '../config';
 import type { Repositories } from '../io/repositories';
 import { describeSession } from '../model/describe';
 import type { ThreadId } from '../model/events';
@@ -7,7 +8,7 @@ import { oneLine } from '../model/text';
 import { EMPTY_THREAD, type ReportedTotal, type Thread } from '../model/thread';
 import type { Provider, Source } from '../providers/provider';
 import { accountOf } from '../usage/account';
-import type { Pricer } from '../usage/prices';
+import { entryFor, type Pricer } from '../usage/prices';
 import type { RequestTable } from '../usage/requestTable';
 import type { FileState, FollowedFile } from './followedFile';
 
@@ -16,6 +17,8 @@ export interface Surroundings {
   provider: Provider;
   table: RequestTable;
   price: Pricer;
+  contextWindows: Config['contextWindows'];
+  hasHistory: boolean;
   repositories: Repositories;
   totalsOf(sessionId: string): readonly ReportedTotal[] | null;
 }
@@ -28,6 +31,7 @@ export class FollowedSession {
   parentId: string | null = null;
   /** When the description runs out; 0 if it has. */
   expiresAt = 0;
+  checkedAgainstHistory = false;
   private wentIdleAt = 0;
   private loaded = false;
   private described: Session | null = null;
@@ -45,10 +49,10 @@ export class FollowedSession {
     return this.presence !== null || this.states().some(({ threads, rows }) => threads.size + rows.size > 0);
   }
 
-  /** The time of history that may have been copied in from a session that no line names. */
-  get unmarkedCopyAt(): number | null {
-    const own = [...this.files.values()].find(({ file, state }) => file.thread === null && state?.threads.has(null));
-    return own?.state?.unmarkedCopyAt ?? null;
+  /** Its first requests may be copies from a session that no line names. Only the whole history can tell. */
+  get needsHistory(): boolean {
+    const isOwn = ({ file, state }: FollowedFile) => file.thread === null && state?.threads.has(null);
+    return !this.checkedAgainstHistory && [...this.files.values()].some((file) => isOwn(file) && file.state?.mayBeCopy);
   }
 
   invalidate(): void {
@@ -80,9 +84,9 @@ export class FollowedSession {
   }
 
   /** The same object comes back for as long as nothing in it differs. */
-  describe({ provider, repositories, ...books }: Surroundings, now: number): Session {
+  describe({ provider, repositories, contextWindows, hasHistory, ...books }: Surroundings, now: number): Session {
     if (this.described && now < this.expiresAt) return this.described;
-    this.loaded ||= [...this.files.values()].every(({ state }) => state !== null);
+    this.loaded ||= [...this.files.values()].every(({ state }) => state !== null) && !(hasHistory && this.needsHistory);
 
     const { id, presence, source, wentIdleAt } = this;
     const threads = this.threads();
@@ -103,7 +107,7 @@ export class FollowedSession {
         wentIdleAt,
         place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },
         modelName: oneLine(main.model && provider.modelName(main.model)),
-        context: source.contextOf(main, cwd),
+        context: source.contextOf(main, cwd, entryFor(provider.prices, contextWindows, main.model ?? '')),
         account,
         loading: !this.loaded,
       },

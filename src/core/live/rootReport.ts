@@ -1,7 +1,7 @@
 import type { RootReport } from '../model/snapshot';
 import type { Source } from '../providers/provider';
 import type { Root } from '../roots';
-import type { Catalog } from './catalog';
+import type { Catalog } from '../io/catalog';
 import type { FollowedFile } from './followedFile';
 
 export function reportRoot(

@@ -27,7 +27,10 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
   const { presence, account } = facts;
   const main = facts.threads.get(null) ?? EMPTY_THREAD;
   const tree = subagentTree(facts.threads);
-  const running = main.left ? [] : tree.filter((node) => node.state === 'running').map((node) => node.thread);
+  // Sub-agents end with the process that leaves, but a second process may still hold the session and run its own.
+  const survives = ({ lastAt }: Thread) => !main.left || lastAt >= (presence?.startedAt ?? Infinity);
+  const running = tree.filter((node) => node.state === 'running' && survives(node.thread)).map((node) => node.thread);
+  const doing = main.pending.find((call) => call.cleared) ?? main.pending[0];
   const status = statusOf({ ...facts, main, running }, now);
   const { state, wait } = status;
   const atWork = state === 'working' || (state === 'needs-input' && wait?.kind !== 'dialog');
@@ -50,11 +53,11 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     stateSince: since,
     waitingFor: wait && {
       kind: wait.kind,
-      detail: wait.call?.target ?? presence?.detail ?? null,
+      detail: wait.calls.flatMap(({ target }) => target ?? []).join(' or ') || (presence?.detail ?? null),
       since: since ?? new Date(now).toISOString(),
-      call: activityOf(wait.call),
+      calls: wait.calls.map(activityOf),
     },
-    activity: state === 'working' ? activityOf(main.pending.find((call) => call.cleared) ?? main.pending[0]) : null,
+    activity: state === 'working' && doing ? activityOf(doing) : null,
     error: state === 'error' ? main.summary : null,
     summary: main.summary,
     finishedAt: state === 'idle' && finishedHere(main, presence) ? isoTime(main.turnAt) : null,
@@ -85,14 +88,12 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
 
 /** A turn that a resumed or forked session merely loaded is no news. */
 function finishedHere(main: Thread, presence: Presence | null): boolean {
-  const copied = main.inherited !== null && main.askedAt <= main.inherited.at;
-  return main.turn === 'completed' && !main.left && !copied && main.turnAt >= (presence?.startedAt ?? 0);
+  const heldSince = Math.max(presence?.startedAt ?? 0, presence?.switchedAt ?? 0);
+  return main.turn === 'completed' && !main.left && main.turnAt >= heldSince;
 }
 
-function activityOf(call: PendingCall | null | undefined): Activity | null {
-  return call
-    ? { tool: call.name, kind: call.kind, target: call.target, since: new Date(call.at).toISOString() }
-    : null;
+function activityOf({ name, kind, target, at }: PendingCall): Activity {
+  return { tool: name, kind, target, since: new Date(at).toISOString() };
 }
 
 function progressOf({ tasks }: Thread): Session['progress'] {

@@ -38,6 +38,8 @@ export interface SubagentFacts {
 /** Everything that any agent's files can say about a thread. Text is already printable and short. */
 export type ThreadEvent =
   | { type: 'located'; cwd: string | null; branch: string | null; version: string | null }
+  /** The session itself has moved, as into a worktree. */
+  | { type: 'relocated'; cwd: string }
   | { type: 'settings'; settings: Partial<Settings> }
   | { type: 'titled'; by: 'user' | 'agent'; title: string }
   /** `text` is null when the harness, not a person, started the turn. */

@@ -6,6 +6,8 @@ export interface Presence {
   /** The process's parent, that one's parent, and so on: the way to its terminal. */
   ancestors: readonly number[];
   startedAt: number;
+  /** When the process turned to this session from another; 0 if it began with this one. */
+  switchedAt: number;
   /** Null when the agent does not say. */
   status: 'busy' | 'idle' | 'permission' | 'question' | 'dialog' | null;
   statusAt: number;

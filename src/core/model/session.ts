@@ -16,7 +16,8 @@ export interface Wait {
   kind: 'permission' | 'question' | 'plan' | 'dialog';
   detail: string | null;
   since: string;
-  call: Activity | null;
+  /** The call that it is about, or several when the files cannot tell which. */
+  calls: Activity[];
 }
 
 export interface Context {

@@ -1,3 +1,4 @@
+import type { Spend } from '../usage/spend';
 import type { Session } from './session';
 
 export interface Problem {
@@ -25,4 +26,19 @@ export interface Snapshot {
   roots: readonly RootReport[];
   /** True until everything in scope has been read once. */
   loading: boolean;
+  /** What every session has spent today. Null while loading, and unless the scope is today. */
+  today: (Spend & { unpricedModels: string[] }) | null;
+  /** From 0 to 1 during a long scan of the history. */
+  scanProgress: number | null;
+  /** What is wrong with Lookout's own files. */
+  warnings: readonly string[];
 }
+
+export const NOTHING_YET: Snapshot = {
+  sessions: [],
+  roots: [],
+  loading: true,
+  today: null,
+  scanProgress: null,
+  warnings: [],
+};

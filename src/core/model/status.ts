@@ -30,7 +30,7 @@ export interface Status {
   state: SessionState;
   since: number;
   guessed: boolean;
-  wait: { kind: Wait['kind']; call: PendingCall | null } | null;
+  wait: { kind: Wait['kind']; calls: PendingCall[] } | null;
   /** When time alone will change the answer. */
   expiresAt: number;
 }
@@ -66,34 +66,38 @@ function announced(evidence: Evidence, presence: Presence, now: number): Status 
     case 'busy':
       return working;
     case 'dialog':
-      return status('needs-input', statusAt, { wait: { kind: 'dialog', call: null } });
+      return status('needs-input', statusAt, { wait: { kind: 'dialog', calls: [] } });
     case 'permission':
     case 'question': {
       if (turnIsNewer && running.length === 0 && main.pending.length === 0) return inferred(evidence, now);
-      const call = blockingCall([main, ...running], presence);
-      const kind = call?.kind === 'plan' || call?.kind === 'question' ? call.kind : presence.status;
-      return status('needs-input', statusAt, { wait: { kind, call } });
+      const calls = blockingCalls([main, ...running], presence);
+      const only = calls.length === 1 ? calls[0]?.kind : null;
+      const kind = only === 'plan' || only === 'question' ? only : presence.status;
+      return status('needs-input', statusAt, { wait: { kind, calls } });
     }
     default: {
       const agentIsNewer = running.some((thread) => thread.lastAt > statusAt + WRITE_SKEW);
       if ((turnIsNewer && main.turn === 'open') || agentIsNewer) return inferred(evidence, now);
-      const expiresAt = settlesAt(evidence, statusAt);
-      return now < expiresAt ? { ...working, expiresAt } : atRest(main, statusAt);
+      const expiresAt = settlesAt(evidence, presence);
+      return now < expiresAt ? { ...working, expiresAt } : atRest(main, statusAt, presence);
     }
   }
 }
 
 /** When an announced "idle" can be believed. */
-function settlesAt({ main, running, wentIdleAt }: Evidence, idleAt: number): number {
+function settlesAt({ main, running, wentIdleAt }: Evidence, { statusAt, startedAt }: Presence): number {
   if (main.turn === 'failed' || main.turn === 'interrupted') return 0;
-  const noticeUnanswered = [...main.endings.values()].some(({ at }) => at >= main.turnAt && at > idleAt - FOLLOW_UP);
-  return running.length > 0 || noticeUnanswered ? idleAt + FOLLOW_UP : wentIdleAt + FALSE_IDLE;
+  const noticeUnanswered = [...main.endings.values()].some(({ at }) => at >= main.turnAt && at > statusAt - FOLLOW_UP);
+  // A process that has only just resumed the session owes no follow-up for its predecessor's work.
+  const followUpDue = main.turnAt >= startedAt && (running.length > 0 || noticeUnanswered);
+  return followUpDue ? statusAt + FOLLOW_UP : wentIdleAt + FALSE_IDLE;
 }
 
-/** A failure from before the user left the session is history once they come back to it. */
-function atRest(main: Thread, fallbackAt: number): Status {
-  const since = main.turn === 'open' || main.left ? fallbackAt : main.turnAt || fallbackAt;
-  return status(main.turn === 'failed' && !main.left ? 'error' : 'idle', since);
+/** A failure is history once the user has left the session and come back, or has branched from it. */
+function atRest(main: Thread, fallbackAt: number, presence: Presence | null): Status {
+  const isHistory = main.left || main.turnAt < (presence?.switchedAt ?? 0);
+  const since = main.turn === 'open' || isHistory ? fallbackAt : main.turnAt || fallbackAt;
+  return status(main.turn === 'failed' && !isHistory ? 'error' : 'idle', since);
 }
 
 /** The transcript cannot tell a permission prompt from a running tool, so only questions and plans block here. */
@@ -101,34 +105,33 @@ function inferred({ main, running, presence }: Evidence, now: number): Status {
   const guessed = true;
   // What an earlier process left unfinished is not going on in this one.
   if (presence && main.lastAt < presence.startedAt && running.length === 0) {
-    return { ...atRest(main, presence.startedAt), guessed };
+    return { ...atRest(main, presence.startedAt, presence), guessed };
   }
   for (const call of main.pending) {
     if ((call.kind === 'question' || call.kind === 'plan') && !call.cleared) {
-      return status('needs-input', call.at, { guessed, wait: { kind: call.kind, call } });
+      return status('needs-input', call.at, { guessed, wait: { kind: call.kind, calls: [call] } });
     }
   }
   if (running.length > 0) return status('working', main.askedAt, { guessed });
   const expiresAt = main.lastStep === 'reply' ? main.lastAt + SILENCE_ENDS_TURN : Infinity;
   if (main.turn === 'open' && now < expiresAt) return status('working', main.askedAt, { guessed, expiresAt });
-  return { ...atRest(main, main.lastAt), guessed };
+  return { ...atRest(main, main.lastAt, presence), guessed };
 }
 
 /**
- * The call that the open prompt is about. A thread runs its calls in order, so it can only be asking about its first
- * uncleared one, and reads run alongside. Between threads, the call made nearest to the prompt's opening is the one.
+ * The calls that the open prompt may be about. A thread runs its calls in order, so it can only be asking about its
+ * first uncleared one. Between threads, the call made nearest to the prompt's opening opened it. But prompts queue with
+ * no sign in the registry, and approving a sub-agent's call leaves no line, so any later call may be the one by now.
  */
-function blockingCall(threads: readonly Thread[], { status, statusAt }: Presence): PendingCall | null {
-  const candidates = threads.flatMap(({ pending }) => {
-    const open = pending.filter(({ cleared, kind }) => !cleared && (status !== 'question' || kind === 'question'));
-    return open.find((call) => !seldomAsks(call)) ?? open[0] ?? [];
-  });
-  const distance = (call: PendingCall) => Math.abs(call.at - statusAt);
-  candidates.sort((a, b) => Number(seldomAsks(a)) - Number(seldomAsks(b)) || distance(a) - distance(b));
+function blockingCalls(threads: readonly Thread[], { status, statusAt }: Presence): PendingCall[] {
   // A call that starts a sub-agent is pending for as long as that agent works, and the prompt is then the agent's.
-  return candidates.find((call) => call.kind !== 'agent' || threads.length === 1) ?? null;
-}
-
-function seldomAsks({ kind }: PendingCall): boolean {
-  return kind === 'read' || kind === 'search' || kind === 'agent';
+  const mayAsk = ({ cleared, kind }: PendingCall) =>
+    !cleared && (status === 'question' ? kind === 'question' : kind !== 'agent' || threads.length === 1);
+  const distance = (call: PendingCall) => Math.abs(call.at - statusAt);
+  const [opener, ...others] = threads
+    .flatMap(({ pending }) => pending.find(mayAsk) ?? [])
+    .sort((a, b) => distance(a) - distance(b));
+  return opener
+    ? [opener, ...others.filter(({ at, kind }) => at >= opener.at && kind !== 'read' && kind !== 'search')]
+    : [];
 }

@@ -100,6 +100,8 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
   switch (event.type) {
     case 'located':
       return { cwd: thread.cwd ?? event.cwd, branch: event.branch, version: event.version ?? thread.version };
+    case 'relocated':
+      return { cwd: event.cwd };
     case 'settings':
       return event.settings;
     case 'titled':
@@ -126,9 +128,7 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
     case 'task-changed':
       return { tasks: thread.tasks.flatMap((task) => (task.id === event.id ? changed(task, event.change) : task)) };
     case 'context-measured':
-      // An estimate never replaces a count from the API, unless that count was cleared first.
-      if (event.estimated && thread.context?.estimated === false) return null;
-      return { context: event.tokens === null ? null : { tokens: event.tokens, estimated: event.estimated } };
+      return { context: event.tokens === null ? null : measured(thread.context, event.tokens, event.estimated) };
     case 'window-reported':
       return { reportedWindow: event.window };
     case 'window-extended':
@@ -182,6 +182,11 @@ function toolEnded(thread: Thread, event: ThreadEvent & { type: 'tool-ended' }, 
   if (agentId) changes.subagents = described(thread, agentId, { callId, description: call.target });
   if (outcome !== 'detached') changes.endings = new Map(thread.endings).set(callId, { outcome, at });
   return changes;
+}
+
+/** An estimate that only rounds the API's own count does not replace it. After a rewind or a compaction it does. */
+function measured(known: Thread['context'], tokens: number, estimated: boolean): Thread['context'] {
+  return estimated && known && Math.abs(tokens - known.tokens) <= known.tokens / 100 ? known : { tokens, estimated };
 }
 
 function changed(task: Task, change: Partial<Task> | 'removed'): Task[] {

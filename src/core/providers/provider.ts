@@ -5,6 +5,7 @@ import type { Context } from '../model/session';
 import type { Problem } from '../model/snapshot';
 import type { Thread } from '../model/thread';
 import type { PriceList } from '../usage/prices';
+import type { Request } from '../usage/request';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -32,6 +33,23 @@ export type Placement =
 /** Turns one file's lines, in order, into events. It may remember earlier lines, and it never throws. */
 export type Decoder = (line: JsonObject) => Decoded;
 
+export interface UsageSink {
+  request(request: Request): void;
+  located(cwd: string): void;
+  titled(by: 'user' | 'agent', title: string | null): void;
+}
+
+/** Finds the same requests as a `Decoder` and little else, as fast as it can. */
+export interface UsageReader {
+  /** Whether a file can be read on from a checkpoint, without its earlier lines. */
+  resumes(file: SessionFile): boolean;
+  /** Returns a reader of that file's lines, which answers false for one that it finds not to be a JSON object. */
+  open(
+    file: SessionFile & { sessionId: string },
+    sink: UsageSink,
+  ): (bytes: Buffer, start: number, end: number) => boolean;
+}
+
 /** What one root knows beyond its transcripts. */
 export interface Source {
   /** Reads the registry again: one entry of it, or all of it and the agent's settings. */
@@ -40,7 +58,10 @@ export interface Source {
   presences(): Presence[];
   /** Whether a session would be among `presences` if it were open. */
   announces(sessionId: string, version: string | null): boolean;
-  contextOf(thread: Thread, cwd: string | null): Context | null;
+  /** `window` is the user's own choice of one for this model. */
+  contextOf(thread: Thread, cwd: string | null, window: number | undefined): Context | null;
+  /** After how many days the agent deletes a transcript; null if never. */
+  retentionDays(): number | null;
   problems(): Problem[];
 }
 
@@ -59,6 +80,7 @@ export interface Provider {
   place(path: readonly string[], isFolder: boolean): Placement | null;
   sessionOf(firstLine: JsonObject): string | null;
   createDecoder(file: SessionFile & { sessionId: string }): Decoder;
+  createUsageReader(): UsageReader;
   open(root: string, env: Environment): Source;
   /** Fills an empty root with invented sessions held open by `pid`. Returns the way to stop. */
   playDemo?(root: string, pid: number): Promise<() => void>;

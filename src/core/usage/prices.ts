@@ -26,18 +26,31 @@ export interface PriceList {
   webSearchUsd: number;
 }
 
+/** The user's own rates, and other names for models, by model id. */
+export interface PriceOverrides {
+  prices: Readonly<Record<string, Rates>>;
+  aliases: Readonly<Record<string, string>>;
+}
+
 /** A request's cost in US dollars, or null for a model with no known price. */
 export type Pricer = (request: Billable) => number | null;
 
-export function createPricer(list: PriceList): Pricer {
+export function createPricer(list: PriceList, overrides: PriceOverrides): Pricer {
+  const priceOf = (id: string): ModelPrice | null => {
+    const model = entryFor(list, overrides.aliases, id) ?? id;
+    const rates = entryFor(list, overrides.prices, id) ?? entryFor(list, overrides.prices, model);
+    const listed = list.models.get(list.canonical(model)) ?? null;
+    return rates ? { periods: [{ from: 0, rates }], tiers: listed?.tiers } : listed;
+  };
   const resolved = new Map<string, ModelPrice | null>();
   return (request) => {
     let price = resolved.get(request.model);
     if (price === undefined) {
-      price = list.models.get(list.canonical(request.model)) ?? null;
+      price = priceOf(request.model);
       resolved.set(request.model, price);
     }
-    const period = price?.periods.findLast(({ from }) => from <= request.at);
+    let period: PricePeriod | undefined;
+    if (price) for (const candidate of price.periods) if (candidate.from <= request.at) period = candidate;
     if (!period) return null;
 
     const { longPrompt } = period;
@@ -51,6 +64,18 @@ export function createPricer(list: PriceList): Pricer {
     const factor = factorOf(price?.tiers, request.tier) * factorOf(list.regions, request.region);
     return (perMillion / 1e6) * factor + request.webSearches * list.webSearchUsd;
   };
+}
+
+/** The user's entry for a model: under its exact id, or else under any other spelling of it. */
+export function entryFor<Value>(
+  list: PriceList,
+  entries: Readonly<Record<string, Value>>,
+  id: string,
+): Value | undefined {
+  const key = Object.hasOwn(entries, id)
+    ? id
+    : Object.keys(entries).find((other) => list.canonical(other) === list.canonical(id));
+  return key === undefined ? undefined : entries[key];
 }
 
 function factorOf(factors: Readonly<Record<string, number>> | undefined, name: string | null): number {

@@ -1,7 +1,7 @@
 import { Names } from './names';
 import { Standing, totalTokens, type Billable, type Request } from './request';
 
-// A row's columns, each an unsigned 32-bit number.
+// A row's columns, each an unsigned 32-bit number. Rows are stored as they are, so this order is part of the format.
 const KEY_HIGH = 0;
 const KEY_LOW = 1;
 const ATTEMPT = 2;
@@ -20,6 +20,7 @@ const WRITE_1H = 14;
 const OUTPUT = 15;
 const SEARCHES = 16;
 const WIDTH = 17;
+export const ROW_WIDTH = WIDTH;
 
 const TWO_TO_32 = 2 ** 32;
 
@@ -28,17 +29,27 @@ export interface BookedRequest extends Billable {
   branch: string | null;
 }
 
+/** A table as plain data. A row's names are numbers that count from 1 in `names`. */
+export interface TableData {
+  cells: Uint32Array;
+  names: readonly string[];
+  /** A session's number, and when its file came to be. */
+  origins: readonly (readonly [number, number])[];
+}
+
 /**
  * The one place where requests are counted. Each is booked once however often it is seen, every count takes its
  * largest value, and the session with the best claim owns it. Booking is idempotent, and its order does not matter.
  */
 export class RequestTable {
-  private cells = new Uint32Array(256 * WIDTH);
+  private cells: Uint32Array = new Uint32Array(0);
   private count = 0;
   /** An open-addressed index from a key to its row number plus one. */
   private slots = new Uint32Array(0);
   private readonly names = new Names();
   private readonly origins = new Map<number, number>();
+  /** Goes up whenever a total may have changed. */
+  revision = 0;
   /** Hears of a session that lost a request to a better claim, or whose request grew in another session's file. */
   onRevised: (sessionId: string) => void = () => undefined;
 
@@ -56,10 +67,10 @@ export class RequestTable {
   }
 
   /** Returns the request's row, or -1 for a sighting with no tokens, such as a copy whose counts were zeroed. */
-  book(request: Request, sessionId: string): number {
+  book(request: Request, sessionId: string, undatedAt: number): number {
     if (totalTokens(request) === 0) return -1;
     const { names } = this;
-    const at = request.at || (this.origins.get(names.numberOf(sessionId)) ?? 0);
+    const at = request.at || Math.floor(undatedAt);
     const start = this.reserve();
     const { cells } = this;
     cells[start + KEY_HIGH] = hash(request.id, 0x811c9dc5, 0x01000193);
@@ -80,6 +91,43 @@ export class RequestTable {
     cells[start + OUTPUT] = request.output;
     cells[start + SEARCHES] = request.webSearches;
     return this.settle(start);
+  }
+
+  /** Books every row of another table. */
+  merge({ cells, names, origins }: TableData): void {
+    const numbers = [0, ...names.map((name) => this.names.numberOf(name))];
+    for (const [session, originAt] of origins) this.dateSession(names[session - 1] ?? '', originAt);
+    // Loading a stored table is most of a later run. An empty table can take the rows as they are.
+    if (this.count === 0 && numbers.every((number, index) => number === index)) {
+      this.cells = cells;
+      this.count = cells.length / WIDTH;
+      this.slots = new Uint32Array(0);
+      this.revision += 1;
+      return;
+    }
+    for (let from = 0; from < cells.length; from += WIDTH) {
+      const start = this.reserve();
+      for (let column = 0; column < WIDTH; column++) {
+        const value = cells[from + column] ?? 0;
+        this.cells[start + column] = column >= SESSION && column <= BRANCH ? (numbers[value] ?? 0) : value;
+      }
+      this.settle(start);
+    }
+  }
+
+  /** The rows are shared, not copied. A table that takes them over copies them before it changes any. */
+  toData(): TableData {
+    return { cells: this.cells.subarray(0, this.count * WIDTH), names: this.names.list, origins: [...this.origins] };
+  }
+
+  models(): Set<string> {
+    const numbers = new Set<number>();
+    for (let row = 0; row < this.count; row++) numbers.add(this.cell(row * WIDTH + MODEL));
+    return new Set([...numbers].flatMap((number) => this.names.nameOf(number) ?? []));
+  }
+
+  timeOf(row: number): number {
+    return this.timeAt(row * WIDTH);
   }
 
   get(row: number): BookedRequest {
@@ -104,7 +152,7 @@ export class RequestTable {
   private reserve(): number {
     const start = this.count * WIDTH;
     if (start + WIDTH > this.cells.length) {
-      const cells = new Uint32Array(2 * (start + WIDTH));
+      const cells = new Uint32Array(Math.ceil(this.count * 1.5 + 32) * WIDTH);
       cells.set(this.cells);
       this.cells = cells;
     }
@@ -127,6 +175,7 @@ export class RequestTable {
   private settle(candidate: number): number {
     const { cells, slots } = this;
     const mask = slots.length - 1;
+    this.revision += 1;
     for (let slot = this.cell(candidate + KEY_LOW) & mask; ; slot = (slot + 1) & mask) {
       const row = (slots[slot] ?? 0) - 1;
       if (row < 0) {

@@ -1,11 +1,13 @@
+import { compact, counted } from '../../format';
 import type { Card, HostMessage, Layout, Notice } from '../../protocol';
 import type { RootReport, Snapshot } from '../model/snapshot';
-import { startOfDay } from '../model/days';
+import { calendarFor } from '../model/days';
 import { keyOf, type Session } from '../model/session';
 import { printable } from '../model/text';
+import { totalTokens } from '../usage/request';
 import { cardOf } from './card';
 import { isUnread, type ReadMarks } from './readMarks';
-import { folderName } from './wording';
+import { folderName, spendOf } from './wording';
 
 const MOST_PROBLEMS_SHOWN = 3;
 
@@ -43,10 +45,13 @@ export class BoardFeed {
 
   /** Null when the page already shows all of it. */
   next(snapshot: Snapshot, viewpoint: Viewpoint, now: number): HostMessage | null {
-    const today = new Date(startOfDay(now)).toISOString();
+    const calendar = calendarFor();
     const open = snapshot.sessions.filter(({ state }) => state !== 'closed');
     const closed = snapshot.sessions
-      .filter(({ state, lastActiveAt }) => state === 'closed' && (lastActiveAt ?? '') >= today)
+      .filter(
+        ({ state, lastActiveAt }) =>
+          state === 'closed' && lastActiveAt !== null && calendar(Date.parse(lastActiveAt)) >= calendar(now),
+      )
       .sort((a, b) => compare(b.lastActiveAt ?? '', a.lastActiveAt ?? ''));
 
     const cards: Card[] = [];
@@ -69,7 +74,9 @@ export class BoardFeed {
       closed: closed.map(keyOf),
       loading: snapshot.loading,
       demo: viewpoint.demo,
-      problems: problemsIn(snapshot.roots),
+      today: snapshot.today && todayOf(snapshot.today),
+      scanProgress: snapshot.scanProgress,
+      problems: problemsIn(snapshot),
       empty: open.length === 0 && !snapshot.loading ? emptyNotice(snapshot.roots) : null,
     };
     const text = JSON.stringify(layout);
@@ -101,16 +108,27 @@ function groupsOf(open: readonly Session[], viewpoint: Viewpoint): Layout['group
     );
 }
 
-function problemsIn(roots: readonly RootReport[]): Notice | null {
+function todayOf(today: NonNullable<Snapshot['today']>): Layout['today'] {
+  const { usage, unpricedModels } = today;
+  if (usage.requests === 0) return null;
+  const missing = unpricedModels.length > 0 ? ` No price for ${printable(unpricedModels.join(', '))}.` : '';
+  return {
+    label: `${spendOf(today)}${missing && today.costUsd !== null ? '+' : ''} today`,
+    tooltip: `${compact(totalTokens(usage))} tokens in ${counted(usage.requests, 'request')} since midnight, in all sessions, at API prices.${missing}`,
+  };
+}
+
+function problemsIn({ roots, warnings }: Snapshot): Notice | null {
   // With nothing found at all, the empty state names the missing folders instead.
   const missing = roots.some((root) => root.exists) ? roots.filter((root) => !root.exists && root.named) : [];
   const lines = [
+    ...warnings.map((warning) => warning.charAt(0).toUpperCase() + warning.slice(1)),
     ...missing.map(({ path }) => `${path}: no such folder`),
     ...roots.flatMap((root) => root.problems).map(({ path, message }) => `${path}: ${message}`),
   ].map(printable);
   if (lines.length === 0) return null;
   const more = lines.length > MOST_PROBLEMS_SHOWN ? [`and ${lines.length - MOST_PROBLEMS_SHOWN} more`] : [];
-  return { title: 'Could not read', lines: [...lines.slice(0, MOST_PROBLEMS_SHOWN), ...more] };
+  return { title: 'Some data may be missing', lines: [...lines.slice(0, MOST_PROBLEMS_SHOWN), ...more] };
 }
 
 function emptyNotice(roots: readonly RootReport[]): Notice {

@@ -13,9 +13,10 @@ export interface Diagnostics {
   agentVersions: Record<string, number>;
   skippedLines: number;
   unpricedModels: string[];
+  warnings: readonly string[];
 }
 
-export function diagnose({ sessions, roots }: Snapshot, versions: Record<string, string>): Diagnostics {
+export function diagnose({ sessions, roots, warnings }: Snapshot, versions: Record<string, string>): Diagnostics {
   const open = sessions.filter(({ state }) => state !== 'closed');
   const agentVersions = new Map<string, number>();
   for (const { agent, version } of sessions) {
@@ -23,6 +24,7 @@ export function diagnose({ sessions, roots }: Snapshot, versions: Record<string,
   }
   return {
     versions,
+    warnings,
     roots,
     sessions: { read: sessions.length, open: open.length, guessed: open.filter(({ guessed }) => guessed).length },
     agentVersions: Object.fromEntries([...agentVersions].sort()),
@@ -56,6 +58,7 @@ export function diagnosticsText(report: Diagnostics): string {
       ...(skipped.length > MOST_FILES_LISTED ? [`and ${skipped.length - MOST_FILES_LISTED} more`] : []),
     ]),
     ...section('Unpriced models', report.unpricedModels),
+    ...section('Problems with Lookout’s own files', [...report.warnings]),
   ];
   return `${lines.map(printable).join('\n')}\n`;
 }

@@ -56,11 +56,14 @@ function plainLineOf(session: Session): Line {
   return line(all === 1 ? 'Waiting on a sub-agent' : `Waiting on ${running} of ${all} sub-agents`);
 }
 
-function askingLine({ kind, detail, call }: Wait, cwd: string | null): Line {
+function askingLine({ kind, detail, calls }: Wait, cwd: string | null): Line {
   if (kind === 'question') return line(detail ?? 'Has a question for you');
   if (kind === 'plan') return line(detail ? `Review the plan: ${detail}` : 'Review the plan');
   if (kind === 'dialog') return line(detail ? `Waiting for you: ${detail}` : 'A dialog is open');
+  const [call] = calls;
   if (!call) return line('Needs your permission');
+  if (calls.length > 1)
+    return line(`Allow one of ${calls.length}: `, calls.map((one) => targetOf(one, cwd) || one.tool).join(' · '));
   if (call.target === null) return line('Allow ', call.tool, '?');
   return line(call.kind === 'command' ? 'Allow ' : `Allow ${call.tool} `, targetOf(call, cwd), '?');
 }
@@ -99,9 +102,11 @@ function usesReportedCost({ reportedCostUsd, costUsd }: Session): boolean {
 
 export function costOf(session: Session): string {
   if (session.loading) return UNKNOWN;
-  if (usesReportedCost(session)) return `${session.state === 'closed' ? '' : '~'}${dollars(session.reportedCostUsd)}`;
-  if (session.costUsd === null || session.costUsd === 0) return spendOf(session);
-  return `~${dollars(session.costUsd)}${session.unpricedModels.length > 0 ? '+' : ''}`.replace('~<', '<');
+  const reported = usesReportedCost(session);
+  const usd = reported ? session.reportedCostUsd : session.costUsd;
+  if (!usd) return spendOf(session);
+  const text = dollars(usd) + (session.unpricedModels.length > 0 ? '+' : '');
+  return (reported && session.state === 'closed') || text.startsWith('<') ? text : `~${text}`;
 }
 
 export function spendOf({ costUsd }: Spend): string {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { DEFAULT_CONFIG } from '../../../src/core/config';
 import { prices } from '../../../src/core/providers/claude/prices';
 import { createPricer } from '../../../src/core/usage/prices';
 import { assertDollars, START } from '../../support/lines';
@@ -11,7 +12,7 @@ const NOTHING = {
   region: null,
   webSearches: 0,
 };
-const cost = (model, request) => createPricer(prices)({ ...NOTHING, model, ...request });
+const cost = (model, request) => createPricer(prices, DEFAULT_CONFIG)({ ...NOTHING, model, ...request });
 
 /** What Claude Code 2.1.358 charges for a million tokens of each type, and its factor for fast mode. */
 const CHARGED = [

@@ -17,10 +17,10 @@ export interface WindowSettings {
 }
 
 /** Context use as `/context` gives it. */
-export function contextOf(thread: Thread, settings: WindowSettings): Context | null {
+export function contextOf(thread: Thread, settings: WindowSettings, chosen: number | undefined): Context | null {
   if (!thread.context) return null;
   const { tokens, estimated } = thread.context;
-  let [window, windowSource] = windowOf(thread, settings);
+  let [window, windowSource] = chosen ? [chosen, 'set in Lookout’s config.json'] : windowOf(thread, settings);
   // A prompt can overshoot a window a little before it is compacted. More than that proves the window wrong.
   if (tokens > window + COMPACTION_BUFFER || (tokens > window && window === SMALL_WINDOW)) {
     [window, windowSource] = [Math.max(LARGE_WINDOW, tokens), 'widened to fit the conversation'];

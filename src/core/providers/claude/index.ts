@@ -7,7 +7,8 @@ import { place } from './layout';
 import { modelName } from './models';
 import { prices } from './prices';
 import { Registry } from './registry';
-import { WindowSettingsReader } from './settings';
+import { SettingsReader } from './settings';
+import { createUsageReader } from './skim';
 
 export const claude: Provider = {
   id: 'claude',
@@ -19,12 +20,13 @@ export const claude: Provider = {
   modelName,
   place,
   createDecoder,
+  createUsageReader,
   sessionOf: (line) => asText(line.sessionId),
   playDemo: async (root, pid) => (await import('./demo')).playDemo(root, pid),
 
   open(root, env) {
     const registry = new Registry(join(root, 'sessions'));
-    const settings = new WindowSettingsReader(root, env);
+    const settings = new SettingsReader(root, env);
     return {
       refresh(entry) {
         registry.refresh(entry);
@@ -32,7 +34,8 @@ export const claude: Provider = {
       },
       presences: () => registry.presences(),
       announces: (sessionId, version) => registry.announces(sessionId, version),
-      contextOf: (thread, cwd) => thread.context && contextOf(thread, settings.read(cwd)),
+      contextOf: (thread, cwd, window) => thread.context && contextOf(thread, settings.window(cwd), window),
+      retentionDays: () => settings.retentionDays(),
       problems: () => registry.problems(),
     };
   },

@@ -88,7 +88,9 @@ export class Registry {
     const start = asText(value.procStart) ?? asNumber(value.procStart)?.toString() ?? null;
     const startedAt = asTime(value.startedAt) ?? 0;
     const same = known?.alive && known.pid === pid && known.start === start && known.presence.pid !== null;
-    const ancestors = same ? known.presence.ancestors : this.processes.ancestorsIfRunning(pid, start, startedAt);
+    const ancestors = same
+      ? known.presence.ancestors
+      : this.processes.ancestorsIfRunning(pid, start, loaded.modifiedAt);
     const unverifiable = ancestors === null && this.isForeign(asText(value.pidDomain));
     const process = { sessionId, startedAt, pid: unverifiable ? null : pid, ancestors: ancestors ?? [] };
     const presence = { ...process, ...announcementIn(value) };
@@ -105,10 +107,12 @@ export class Registry {
 function announcementIn(entry: JsonObject): Omit<Presence, 'sessionId' | 'startedAt' | 'pid' | 'ancestors'> {
   const status = statusIn(entry);
   const name = oneLine(asText(entry.name));
+  const switchedAt = asTime(entry.sessionSince) ?? 0;
   // After /clear the entry still has the title that was generated for the conversation before.
-  const namesThisSession = (asTime(entry.nameSince) ?? Infinity) >= (asTime(entry.sessionSince) ?? 0);
+  const namesThisSession = (asTime(entry.nameSince) ?? Infinity) >= switchedAt;
   return {
     status,
+    switchedAt,
     statusAt: asTime(entry.statusUpdatedAt) ?? asTime(entry.updatedAt) ?? asTime(entry.startedAt) ?? 0,
     detail: status === 'dialog' && entry.waitingFor !== 'dialog open' ? oneLine(asText(entry.waitingFor)) : null,
     cwd: asText(entry.cwd),

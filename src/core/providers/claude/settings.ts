@@ -4,8 +4,10 @@ import { asNumber, asObject, type JsonObject } from '../../model/json';
 import type { Environment } from '../provider';
 import type { WindowSettings } from './context';
 
-/** Reads the few Claude settings that move the context window, from the user's and the project's files. */
-export class WindowSettingsReader {
+const DEFAULT_RETENTION_DAYS = 30;
+
+/** Reads the few Claude settings that bear on a number, from the user's and the project's files. */
+export class SettingsReader {
   private readonly files = new Map<string, JsonObject>();
 
   constructor(
@@ -17,7 +19,11 @@ export class WindowSettingsReader {
     this.files.clear();
   }
 
-  read(cwd: string | null): WindowSettings {
+  retentionDays(): number {
+    return asNumber(this.load(join(this.root, 'settings.json')).cleanupPeriodDays) ?? DEFAULT_RETENTION_DAYS;
+  }
+
+  window(cwd: string | null): WindowSettings {
     const project = cwd ? ['settings.json', 'settings.local.json'].map((name) => join(cwd, '.claude', name)) : [];
     const layers = [join(this.root, 'settings.json'), ...project].map((path) => this.load(path));
     const last = (objects: JsonObject[], key: string) => objects.findLast((object) => key in object)?.[key];

@@ -32,8 +32,16 @@ export function toolCallOf(id: string, name: string, input: JsonObject): ToolCal
     id,
     name: oneLine(name.replace(/^mcp__(.+?)__/, '$1: ')) ?? 'a tool',
     kind,
-    target: kind === 'plan' ? gist(target?.trim().split('\n', 1)[0] ?? '') : oneLine(target, TARGET_LENGTH),
+    target:
+      kind === 'plan'
+        ? gist(target?.trim().split('\n', 1)[0] ?? '')
+        : oneLine(kind === 'command' ? withBreaksShown(target) : target, TARGET_LENGTH),
   };
+}
+
+/** Joined by a space, a command that follows a comment would read as part of it. */
+function withBreaksShown(command: string | null): string | undefined {
+  return command?.trim().replace(/[\r\n]+/g, ' ⏎ ');
 }
 
 /** What a call says besides being a call. `TaskCreate` waits for its result, which has the id. */

@@ -2,9 +2,10 @@ import type { Decoded, Settings, ThreadEvent, ThreadId } from '../../model/event
 import { asNumber, asObject, asObjects, asText, asTime, isObject, type JsonObject } from '../../model/json';
 import { gist, oneLine } from '../../model/text';
 import { promptTokens } from '../../usage/request';
+import { canonicalModel } from './models';
 import { branchIn, copiedFrom, requestsInReply, SYNTHETIC, tokensIn } from './requests';
 import { eventsOfCall, taskIdIn, taskOf, toolCallOf } from './tools';
-import { eventsOfCommand, eventsOfNotices, eventsOfUserText, eventsOfWindowNotice } from './userText';
+import { eventsOfCommand, eventsOfNotices, eventsOfUserText, eventsOfWindowNotice, modelChosenIn } from './userText';
 
 /** Known lines with nothing for a card. `progress` and `api-request-blob` quote replies, which must not count. */
 const IRRELEVANT = new Set([
@@ -16,6 +17,7 @@ const IRRELEVANT = new Set([
   'api-request-shape',
   'atis-latch',
   'declined-call',
+  'file-history-delta',
   'file-history-snapshot',
   'last-prompt',
   'mode',
@@ -72,15 +74,21 @@ export class TranscriptDecoder {
       case 'assistant':
         return this.eventsOfReply(line, thread);
       case 'user':
-        return this.eventsOfUser(line);
+        return this.eventsOfUser(line, thread);
       case 'system':
         return eventsOfSystem(line);
       case 'attachment': {
         const attachment = asObject(line.attachment);
         if (attachment.type === 'plan_mode') return settings({ permissionMode: 'plan' });
+        // It does not say which mode follows.
+        if (attachment.type === 'plan_mode_exit') return [{ type: 'settings', settings: { permissionMode: null } }];
         return attachment.type === 'model'
           ? this.modelAsked(asText(asObject(attachment.identity).modelId), thread)
           : [];
+      }
+      case 'relocated': {
+        const cwd = asText(line.relocatedCwd);
+        return cwd ? [{ type: 'relocated', cwd }] : [];
       }
       case 'call-started':
         return toolCalled(line.toolUseId, line, true);
@@ -141,16 +149,21 @@ export class TranscriptDecoder {
     this.requestedModels.set(thread, asked);
     const model = asked.replace(/\[1m\]$/i, '');
     const events: ThreadEvent[] = [{ type: 'window-extended', extended: model !== asked }, ...settings({ model })];
-    return previous ? [{ type: 'window-reported', window: null }, ...events] : events;
+    const same =
+      previous === undefined ||
+      (canonicalModel(previous) === canonicalModel(asked) && previous.endsWith(']') === asked.endsWith(']'));
+    return same ? events : [{ type: 'window-reported', window: null }, ...events];
   }
 
-  private eventsOfUser(line: JsonObject): ThreadEvent[] {
+  private eventsOfUser(line: JsonObject, thread: ThreadId): ThreadEvent[] {
     const { content } = asObject(line.message);
     const results = asObjects(content).filter(({ type }) => type === 'tool_result');
     if (results.length > 0)
       return results.flatMap((result) => this.eventsOfResult(result, asObject(line.toolUseResult)));
 
     const text = textIn(content);
+    const chosen = modelChosenIn(text);
+    if (chosen) return this.modelAsked(chosen, thread);
     const events = eventsOfUserText(text, line);
     const isNotice = events.some((event) => event.type === 'prompted' && event.text === null);
     return [
@@ -180,7 +193,6 @@ function eventsOfSystem(line: JsonObject): ThreadEvent[] {
       return [{ type: 'turn-ended', outcome: 'completed' }];
     case 'compact_boundary':
       return [
-        { type: 'context-measured', tokens: null, estimated: false },
         { type: 'context-measured', tokens: asNumber(asObject(line.compactMetadata).postTokens), estimated: true },
       ];
     case 'local_command':

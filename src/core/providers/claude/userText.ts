@@ -1,7 +1,7 @@
 // A `user` line's text is a prompt only some of the time. Claude Code also uses it for its own notices.
 import type { ThreadEvent } from '../../model/events';
 import { asObject, type JsonObject } from '../../model/json';
-import { oneLine } from '../../model/text';
+import { oneLine, printable } from '../../model/text';
 
 /** What an editor or the harness puts before the words that a person typed. */
 const INJECTED = /^\s*<(system-reminder|ide_[a-z_]+)>[^]*?<\/\1>/;
@@ -30,6 +30,17 @@ export function eventsOfUserText(whole: string, line: JsonObject): ThreadEvent[]
 export function eventsOfCommand(text: string): ThreadEvent[] {
   const setsWindow = tag(text, 'command-name') === '/autocompact' && tag(text, 'command-args') !== '';
   return setsWindow ? [{ type: 'window-reported', window: null }] : [];
+}
+
+/** `/model` answers with the model's display name. Its id is not written until the next prompt. */
+export function modelChosenIn(text: string): string | null {
+  const match =
+    text.startsWith('<local-command-stdout>Set model to ') && /([A-Z][a-z]+) (\d+(?:\.\d+)?)/.exec(printable(text));
+  if (!match) return null;
+  return (
+    `claude-${match[1] ?? ''}-${match[2] ?? ''}`.toLowerCase().replace('.', '-') +
+    (/1M context/.test(text) ? '[1m]' : '')
+  );
 }
 
 /** Background work has ended. One text can hold several notices. */

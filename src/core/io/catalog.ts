@@ -1,8 +1,8 @@
 import { readdirSync, statSync, type Dirent } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { causeOf, isMissing } from '../io/errors';
-import { LineTail, newCheckpoint } from '../io/lineTail';
-import { isFolder } from '../io/paths';
+import { join } from 'node:path';
+import { causeOf, isMissing } from './errors';
+import { LineTail, newCheckpoint } from './lineTail';
+import { isFolder } from './paths';
 import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
 import type { Placement, Provider, SessionFile } from '../providers/provider';
@@ -54,10 +54,6 @@ export class Catalog {
     const entries = this.sessions.get(sessionId);
     for (const path of entries?.folders ?? []) if (!this.folders.get(path)?.names) this.list(path);
     return [...(entries?.files.values() ?? [])];
-  }
-
-  sessionsIn(shelves: ReadonlySet<string>): string[] {
-    return [...this.files.values()].filter(({ path }) => shelves.has(dirname(path))).map(({ sessionId }) => sessionId);
   }
 
   foldersOf(sessionId: string): string[] {

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { loadJson } from './io/loadJson';
+import { expandHome } from './io/paths';
+import { isObject, type JsonObject } from './model/json';
+import type { Environment } from './providers/provider';
+import type { PriceOverrides, Rates } from './usage/prices';
+
+const RATES = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
+const SECTIONS = ['prices', 'aliases', 'contextWindows'];
+
+/** The user's `config.json`, which the CLI and the extension share. Each section is keyed by model id. */
+export interface Config extends PriceOverrides {
+  contextWindows: Readonly<Record<string, number>>;
+}
+
+export const DEFAULT_CONFIG: Config = { prices: {}, aliases: {}, contextWindows: {} };
+
+/** Lookout's own folder. */
+export function lookoutHome(env: Environment, userHome: string): string {
+  return expandHome(env.LOOKOUT_HOME?.trim() ? env.LOOKOUT_HOME : '~/.lookout', userHome);
+}
+
+/** Throws, naming the file and the mistake: a price that was silently ignored would be a wrong number. */
+export function loadConfig(home: string): Config {
+  const path = join(home, 'config.json');
+  const loaded = loadJson(path);
+  if (loaded.kind === 'missing') return DEFAULT_CONFIG;
+  const fail = (why: string): never => {
+    throw new Error(`could not use ${path}: ${why}`);
+  };
+  if (loaded.kind === 'broken') return fail(loaded.why);
+
+  const { value } = loaded;
+  const checkKeys = (object: JsonObject, known: readonly string[], where: string) => {
+    const unknown = Object.keys(object).find((key) => !known.includes(key));
+    if (unknown !== undefined) fail(`${where} has "${unknown}", which is none of ${known.join(', ')}`);
+  };
+  const section = <Value>(name: string, read: (entry: unknown, where: string) => Value): Record<string, Value> => {
+    const entries = value[name] ?? {};
+    if (!isObject(entries)) return fail(`"${name}" must be an object keyed by model id`);
+    return Object.fromEntries(
+      Object.entries(entries).map(([model, entry]) => [model, read(entry, `${name}["${model}"]`)]),
+    );
+  };
+  const number = (entry: unknown, where: string, least: number, most: number, unit: string) =>
+    typeof entry === 'number' && entry >= least && entry <= most
+      ? entry
+      : fail(`${where} must be a number of ${unit} from ${least} to ${most}`);
+
+  checkKeys(value, SECTIONS, 'it');
+  return {
+    prices: section('prices', (entry, where) => {
+      if (!isObject(entry)) return fail(`${where} must be an object with ${RATES.join(', ')}`);
+      checkKeys(entry, RATES, where);
+      const rate = (name: keyof Rates) =>
+        number(entry[name], `${where}.${name}`, 0, 100_000, 'dollars per million tokens');
+      return {
+        input: rate('input'),
+        output: rate('output'),
+        cacheRead: rate('cacheRead'),
+        cacheWrite5m: rate('cacheWrite5m'),
+        cacheWrite1h: rate('cacheWrite1h'),
+      };
+    }),
+    aliases: section('aliases', (entry, where) =>
+      typeof entry === 'string' && entry ? entry : fail(`${where} must be a model id`),
+    ),
+    contextWindows: section('contextWindows', (entry, where) => number(entry, where, 50_000, 100_000_000, 'tokens')),
+  };
+}

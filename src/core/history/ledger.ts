@@ -1,0 +1,51 @@
+import type { Checkpoint } from '../io/lineTail';
+import { RequestTable, type TableData } from '../usage/requestTable';
+
+/** All that is kept of a session besides its requests. */
+export interface SessionRecord {
+  id: string;
+  project?: string;
+  userTitle?: string;
+  agentTitle?: string;
+}
+
+export interface FileRecord extends Checkpoint {
+  /** Relative to the root. */
+  path: string;
+  skippedLines: number;
+}
+
+/** A ledger as plain data, to store or to hand to another thread. */
+export interface LedgerData {
+  table: TableData;
+  sessions: SessionRecord[];
+  files: FileRecord[];
+}
+
+/** The requests found under one root, and how far each file has been read. Ledgers merge without doubling. */
+export class Ledger {
+  readonly table = new RequestTable();
+  readonly sessions = new Map<string, SessionRecord>();
+  readonly files = new Map<string, FileRecord>();
+
+  /** Where the two differ on a title or a file, `newer` is taken. A session keeps its first project. */
+  merge(newer: LedgerData): void {
+    this.table.merge(newer.table);
+    for (const session of newer.sessions) this.describe(session);
+    for (const file of newer.files) this.files.set(file.path, file);
+  }
+
+  describe({ id, project, userTitle, agentTitle }: SessionRecord): void {
+    const known = this.sessions.get(id);
+    this.sessions.set(id, {
+      id,
+      project: known?.project ?? project,
+      userTitle: userTitle ?? known?.userTitle,
+      agentTitle: agentTitle ?? known?.agentTitle,
+    });
+  }
+
+  toData(): LedgerData {
+    return { table: this.table.toData(), sessions: [...this.sessions.values()], files: [...this.files.values()] };
+  }
+}

@@ -1,0 +1,88 @@
+// One file of a stored ledger. docs/history.md describes the format, and every later version must read it.
+import { crc32 } from 'node:zlib';
+import { ROW_WIDTH, type TableData } from '../usage/requestTable';
+import type { FileRecord, LedgerData, SessionRecord } from './ledger';
+
+export const FORMAT_VERSION = 1;
+const HEADER = `lookout-ledger ${FORMAT_VERSION}\n`;
+const MARK = Buffer.from([0xff, 0x4c, 0x4b, 0xfe]);
+const FRAME_HEAD = 16;
+const Kind = { names: 1, rows: 2, files: 3 } as const;
+/** Damage costs at most the frames that it touches. */
+const FRAME_BYTES = 64 * ROW_WIDTH * 4;
+
+export interface Segment extends LedgerData {
+  /** The segments whose rows this one's checkpoints count on. */
+  requires: string[];
+  /** The segments whose content this one has taken in. */
+  replaces: string[];
+}
+
+export type ReadSegment = { kind: 'whole' | 'damaged'; segment: Segment } | { kind: 'newer'; version: number };
+
+type NamesFrame = Pick<TableData, 'names' | 'origins'> & { rows: number; sessions: SessionRecord[] };
+type FilesFrame = Pick<Segment, 'requires' | 'replaces'> & { files: FileRecord[] };
+
+export function encodeSegment({ table, sessions, files, requires, replaces }: Segment): Buffer {
+  const rows = Buffer.from(table.cells.buffer, table.cells.byteOffset, table.cells.byteLength);
+  const json = (value: NamesFrame | FilesFrame) => Buffer.from(JSON.stringify(value));
+  const names = frame(
+    Kind.names,
+    json({ names: table.names, origins: table.origins, rows: table.cells.length / ROW_WIDTH, sessions }),
+  );
+  const parts = [Buffer.from(HEADER), ...names];
+  for (let at = 0; at < rows.length; at += FRAME_BYTES)
+    parts.push(...frame(Kind.rows, rows.subarray(at, at + FRAME_BYTES)));
+  // Rows mean nothing without the names, so those stand at both ends.
+  parts.push(...frame(Kind.files, json({ files, requires, replaces })), ...names);
+  return Buffer.concat(parts);
+}
+
+function frame(kind: number, payload: Buffer): Buffer[] {
+  const head = Buffer.concat([MARK], FRAME_HEAD);
+  head.writeUInt32LE(kind, 4);
+  head.writeUInt32LE(payload.length, 8);
+  head.writeUInt32LE(crc32(payload, kind), 12);
+  return [head, payload];
+}
+
+/** Never throws on damage: it gives whatever frames are still sound. */
+export function decodeSegment(bytes: Buffer): ReadSegment {
+  const version = Number(/^lookout-ledger (\d+)\n/.exec(bytes.toString('latin1', 0, 32))?.[1]);
+  if (version > FORMAT_VERSION) return { kind: 'newer', version };
+
+  const cells = new Uint32Array(bytes.length >> 2);
+  const rows = Buffer.from(cells.buffer);
+  let [rowBytes, soundBytes, nameFrames] = [0, HEADER.length, 0];
+  let names: NamesFrame | undefined;
+  let rest: FilesFrame | undefined;
+  for (const [kind, payload] of soundFrames(bytes)) {
+    soundBytes += FRAME_HEAD + payload.length;
+    if (kind === Kind.rows) rowBytes += payload.copy(rows, rowBytes);
+    if (kind === Kind.files) rest = JSON.parse(payload.toString()) as FilesFrame;
+    if (kind === Kind.names && ++nameFrames === 1) names = JSON.parse(payload.toString()) as NamesFrame;
+  }
+
+  const table = {
+    cells: cells.subarray(0, names ? rowBytes / 4 : 0),
+    names: names?.names ?? [],
+    origins: names?.origins ?? [],
+  };
+  const isWhole =
+    version === FORMAT_VERSION &&
+    soundBytes === bytes.length &&
+    nameFrames === 2 &&
+    table.cells.length === (names?.rows ?? 0) * ROW_WIDTH;
+  const segment = { table, sessions: names?.sessions ?? [], files: [], requires: [], replaces: [] };
+  return isWhole && rest ? { kind: 'whole', segment: { ...segment, ...rest } } : { kind: 'damaged', segment };
+}
+
+function* soundFrames(bytes: Buffer): Generator<[kind: number, payload: Buffer]> {
+  for (let at = bytes.indexOf(MARK); at >= 0 && at + FRAME_HEAD <= bytes.length;) {
+    const [kind, length] = [bytes.readUInt32LE(at + 4), bytes.readUInt32LE(at + 8)];
+    const payload = bytes.subarray(at + FRAME_HEAD, at + FRAME_HEAD + length);
+    const isSound = length > 0 && payload.length === length && crc32(payload, kind) === bytes.readUInt32LE(at + 12);
+    if (isSound) yield [kind, payload];
+    at = bytes.indexOf(MARK, at + (isSound ? FRAME_HEAD + length : 1));
+  }
+}

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Root } from '../roots';
+import type { TableData } from '../usage/requestTable';
+import type { ScanPlan, ScanResult } from './scan';
+
+export interface HistoryUpdate {
+  tables: { agent: string; table: TableData }[];
+  warnings: string[];
+}
+
+/** Brings every root's ledger up to date. */
+export type HistorySource = (onProgress: (fraction: number) => void) => Promise<HistoryUpdate>;
+
+export type HistoryTask =
+  | { type: 'scan'; plan: ScanPlan }
+  | { type: 'update'; home: string; roots: (Omit<Root, 'provider'> & { providerId: string })[] };
+
+export type HistoryMessage<Result> = { progress: number } | { result: Result };
+
+/** `assets` is the folder of the built files. */
+export function scanOnThread(assets: string, plan: ScanPlan): Promise<ScanResult> {
+  return run(assets, { type: 'scan', plan });
+}
+
+/** Live cards never wait for a scan, however long: it has a thread of its own. */
+export function historyOnThread(assets: string, home: string, roots: readonly Root[]): HistorySource {
+  const named = roots.map(({ provider, ...root }) => ({ ...root, providerId: provider.id }));
+  return (onProgress) => run(assets, { type: 'update', home, roots: named }, onProgress);
+}
+
+function run<Result>(assets: string, task: HistoryTask, onProgress?: (fraction: number) => void): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    // A scan's garbage is all short-lived, and a small nursery keeps its memory down.
+    new Worker(join(assets, 'historyWorker.cjs'), { workerData: task, resourceLimits: { maxYoungGenerationSizeMb: 4 } })
+      .on('message', (message: HistoryMessage<Result>) =>
+        'result' in message ? resolve(message.result) : onProgress?.(message.progress),
+      )
+      .on('error', reject)
+      .on('exit', () => reject(new Error('the history’s thread ended early')));
+  });
+}

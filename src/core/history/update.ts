@@ -1,0 +1,106 @@
+import { statSync } from 'node:fs';
+import { Catalog } from '../io/catalog';
+import { causeOf, isMissing } from '../io/errors';
+import { isCurrent } from '../io/lineTail';
+import type { Problem, RootReport } from '../model/snapshot';
+import type { Root } from '../roots';
+import { Ledger } from './ledger';
+import { Counter, scan, type ScanJob, type ScanPlan, type ScanResult } from './scan';
+import { LedgerStore } from './store';
+
+/** A thread takes a while to start and to warm up, so each must have about this much to read. */
+const BYTES_PER_THREAD = 100e6;
+
+export interface UpdateOptions {
+  /** Lookout's own folder. */
+  home: string;
+  /** How to have other threads work through a plan too, and how many at most. */
+  helpers?: { most: number; start(plan: ScanPlan): Promise<ScanResult> };
+  onProgress?: (bytesRead: number, bytesToRead: number) => void;
+}
+
+export interface RootHistory {
+  root: Root;
+  ledger: Ledger;
+  report: Omit<RootReport, 'hasRegistry'>;
+  /** What went wrong with the stored ledger. */
+  warnings: string[];
+}
+
+/** Brings a root's ledger up to date with its transcripts, reading only what is new, and stores it. */
+export async function updateHistory(root: Root, { home, helpers, onProgress }: UpdateOptions): Promise<RootHistory> {
+  const { provider } = root;
+  const store = new LedgerStore(home, root);
+  const ledger = store.load();
+  const catalog = new Catalog(provider, root.path);
+  const problems: Problem[] = [];
+  catalog.listAll();
+  const jobs = findJobs(catalog, ledger, problems);
+
+  const added = new Ledger();
+  if (jobs.length > 0) {
+    const plan = { providerId: provider.id, root: root.path, jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
+    const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
+    // The first job is the largest, and this thread's own.
+    const shareable = bytes - (jobs[0]?.unreadBytes ?? 0);
+    const count = Math.min(
+      helpers?.most ?? 0,
+      Math.floor(Math.min(bytes / BYTES_PER_THREAD - 1, shareable / BYTES_PER_THREAD)),
+    );
+    const others = Array.from({ length: Math.max(0, count) }, () => helpers?.start(plan));
+    const own = scan(provider, plan, () =>
+      onProgress?.(Math.min(bytes, Atomics.load(plan.counters, Counter.kibRead) * 1024), bytes),
+    );
+    for (const result of [own, ...(await Promise.all(others))]) {
+      if (result) added.merge(result.found);
+      problems.push(...(result?.problems ?? []));
+    }
+    ledger.merge(added.toData());
+  }
+  await store.save(ledger, added.toData());
+
+  const report = {
+    agent: provider.id,
+    agentName: provider.name,
+    path: root.path,
+    named: root.named,
+    exists: catalog.exists,
+    sessions: ledger.sessions.size,
+    problems: [...catalog.problems(), ...problems],
+    skippedLines: [...ledger.files.values()]
+      .filter(({ skippedLines }) => skippedLines > 0)
+      .map(({ path, skippedLines }) => ({ path, reason: 'unreadable', count: skippedLines })),
+  };
+  return { root, ledger, report, warnings: store.warnings };
+}
+
+/** The files that changed since their checkpoints, largest first so that threads finish together. Gone files lose theirs. */
+function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJob[] {
+  const jobs: ScanJob[] = [];
+  const gone = new Set(ledger.files.keys());
+  for (const sessionId of catalog.sessionIds()) {
+    const files = catalog.filesOf(sessionId).filter(({ format }) => format === 'lines');
+    for (const [index, file] of files.entries()) {
+      const path = file.path.slice(catalog.root.length);
+      const known = ledger.files.get(path);
+      gone.delete(path);
+      try {
+        const stats = statSync(file.path);
+        if (known && isCurrent(known, stats)) continue;
+        const unreadBytes = stats.size - (known?.inode === stats.ino && known.offset < stats.size ? known.offset : 0);
+        // A sub-agent may work elsewhere, so it speaks only for a session that has no transcript of its own.
+        const placesSession =
+          index ===
+          Math.max(
+            0,
+            files.findIndex(({ thread }) => thread === null),
+          );
+        jobs.push({ ...file, path, known, unreadBytes, placesSession, modifiedAt: stats.mtimeMs });
+      } catch (error) {
+        if (!isMissing(error)) problems.push({ path: file.path, message: causeOf(error) });
+      }
+    }
+  }
+  for (const path of gone) ledger.files.delete(path);
+  return jobs.sort((a, b) => b.unreadBytes - a.unreadBytes);
+}

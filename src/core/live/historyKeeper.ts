@@ -1,0 +1,43 @@
+import { MINUTE } from '../../format';
+import type { HistorySource, HistoryUpdate } from '../history/thread';
+import { causeOf } from '../io/errors';
+
+const UPDATE_EVERY = 5 * MINUTE;
+
+/** Runs updates of the usage history one at a time, and remembers how the last one went. */
+export class HistoryKeeper {
+  /** From 0 to 1 during a long scan. */
+  progress: number | null = null;
+  warnings: readonly string[] = [];
+  private running: Promise<void> | null = null;
+  private finishedAt = -Infinity;
+
+  constructor(
+    private readonly source: HistorySource,
+    private readonly absorb: (tables: HistoryUpdate['tables']) => void,
+    private readonly onChange: () => void,
+  ) {}
+
+  get isDue(): boolean {
+    return performance.now() - this.finishedAt > UPDATE_EVERY;
+  }
+
+  update(): Promise<void> {
+    return (this.running ??= this.run());
+  }
+
+  private async run(): Promise<void> {
+    const { tables, warnings } = await this.source((fraction) => {
+      this.progress = fraction;
+      this.onChange();
+    }).catch((error: unknown) => ({
+      tables: [],
+      warnings: [`the usage history could not be updated: ${causeOf(error)}`],
+    }));
+    this.running = this.progress = null;
+    this.finishedAt = performance.now();
+    this.warnings = warnings;
+    this.absorb(tables);
+    this.onChange();
+  }
+}

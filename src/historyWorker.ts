@@ -1,0 +1,45 @@
+// The thread that scans transcripts for the usage history: as a helper to another, or for the whole update.
+import { parentPort, workerData } from 'node:worker_threads';
+import { scan } from './core/history/scan';
+import type { HistoryMessage, HistoryTask, HistoryUpdate } from './core/history/thread';
+import { updateHistory } from './core/history/update';
+import { causeOf } from './core/io/errors';
+import { providers } from './core/providers';
+import type { Provider } from './core/providers/provider';
+
+/** A scan shorter than this is over before anyone could read about it. */
+const WORTH_MENTIONING = 50e6;
+
+const task = workerData as HistoryTask;
+const post = (message: HistoryMessage<unknown>) => parentPort?.postMessage(message);
+
+function providerOf(id: string): Provider {
+  const provider = providers.find((candidate) => candidate.id === id);
+  if (!provider) throw new Error(`there is no provider "${id}"`);
+  return provider;
+}
+
+async function update({ home, roots }: HistoryTask & { type: 'update' }): Promise<HistoryUpdate> {
+  const result: HistoryUpdate = { tables: [], warnings: [] };
+  let posted = -1;
+  const onProgress = (read: number, all: number) => {
+    const progress = Math.floor((20 * read) / all) / 20;
+    if (all > WORTH_MENTIONING && progress !== posted) post({ progress: (posted = progress) });
+  };
+  for (const { providerId, ...root } of roots) {
+    try {
+      const { ledger, warnings } = await updateHistory(
+        { ...root, provider: providerOf(providerId) },
+        { home, onProgress },
+      );
+      result.tables.push({ agent: providerId, table: ledger.table.toData() });
+      result.warnings.push(...warnings);
+    } catch (error) {
+      result.warnings.push(causeOf(error));
+    }
+  }
+  return result;
+}
+
+if (task.type === 'scan') post({ result: scan(providerOf(task.plan.providerId), task.plan) });
+else void update(task).then((result) => post({ result }));
