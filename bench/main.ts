@@ -1,41 +1,55 @@
-// npm run bench -- [--seed N] [--megabytes N] [--history FOLDER]
-import { cpSync, readdirSync, statSync } from 'node:fs';
+// npm run bench -- [report] [live] [--seed N] [--history FOLDER]
+import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { writeHistory } from '../test/support/history';
 import { Sandbox } from '../test/support/sandbox';
-import { writeHistory } from './history';
 import { benchLive } from './live';
+import { report } from './measure';
+import { benchReport } from './report';
 
-const { values } = parseArgs({
-  options: {
-    seed: { type: 'string', default: String(Date.now() % 1e6) },
-    megabytes: { type: 'string', default: '1000' },
-    history: { type: 'string' },
-  },
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: 'string', default: String(Date.now() % 1e6) }, history: { type: 'string' } },
 });
+const wants = (part) => positionals.length === 0 || positionals.includes(part);
+const generate = (root, options) => ({ root, ...writeHistory(root, { seed: Number(values.seed), ...options }) });
 
-/** The benchmark writes to its sessions, so a given history is copied. */
+/** A history of one's own: `projects/`, and its totals in `truth.json`. It is copied, since sessions are written to. */
 function copyHistory(from, root) {
-  cpSync(join(from, 'projects'), join(root, 'projects'), { recursive: true, preserveTimestamps: true });
-  const paths = readdirSync(join(root, 'projects'), { recursive: true }).filter((path) =>
-    /^[^/]+\/[^/]+\.jsonl$/.test(path),
-  );
+  const projects = join(root, 'projects');
+  cpSync(join(from, 'projects'), projects, { recursive: true, preserveTimestamps: true });
+  const paths = readdirSync(projects, { recursive: true }).filter((path) => /^[^/]+\/[^/]+\.jsonl$/.test(path));
   const sessions = paths.map((path) => ({
     id: basename(path, '.jsonl'),
     cwd: dirname(path),
-    bytes: statSync(join(root, 'projects', path)).size,
+    bytes: statSync(join(projects, path)).size,
   }));
-  return { sessions: sessions.sort((a, b) => a.id.localeCompare(b.id)) };
+  const { replies, ...tokens } = JSON.parse(readFileSync(join(from, 'truth.json'), 'utf8')).total;
+  return { root, sessions: sessions.sort((a, b) => a.id.localeCompare(b.id)), total: { requests: replies, ...tokens } };
+}
+
+function benchSize(sandbox, title, options) {
+  const history = generate(join(sandbox.home, 'other'), options);
+  const time = benchReport(sandbox, title, history, {}, 3);
+  rmSync(history.root, { recursive: true });
+  return time;
 }
 
 const sandbox = new Sandbox();
 try {
-  console.log(values.history ?? `${values.megabytes} MB of history, seed ${values.seed}`);
-  const options = { megabytes: Number(values.megabytes), seed: Number(values.seed) };
-  await benchLive(
-    sandbox,
-    values.history ? copyHistory(values.history, sandbox.root) : writeHistory(sandbox.root, options),
-  );
+  console.log(`Seed ${values.seed}`);
+  const large = values.history
+    ? copyHistory(values.history, sandbox.root)
+    : generate(sandbox.root, { megabytes: 1000 });
+  if (wants('report')) {
+    const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, { wall: 0.5, cpu: 0.4, later: 0.1 });
+    const tenthTime = benchSize(sandbox, '100 MB', { megabytes: 100 });
+    report('Time for ten times this history', largeTime / tenthTime, '×', 11);
+    benchSize(sandbox, '10 MB', { megabytes: 10 });
+    benchSize(sandbox, 'One file of 600 MB', { megabytes: 600, single: true });
+  }
+  if (wants('live')) await benchLive(sandbox, large);
 } finally {
   await sandbox.dispose();
 }

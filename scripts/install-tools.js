@@ -12,6 +12,7 @@ const fromConda = (folder, spec) => {
 
 const TOOLS = {
   'code-server': [fromConda, 'code-server=4.114.0'],
+  ccusage: [fromNpm, 'ccusage@20.0.24'],
   claude: [fromNpm, '@anthropic-ai/claude-code@2.1.358'],
 };
 

@@ -14,8 +14,9 @@ import type { Host } from './host';
 import { reportProblems } from './problems';
 import { modelsNamed, projectsNamed } from './usageFilters';
 
-/** Each thread costs about 20 MB. */
-const MOST_THREADS = 3;
+/** Each helper thread costs about 12 MB, and needs this much to read to repay its warm-up. */
+const MOST_HELPERS = 2;
+const BYTES_PER_HELPER = 200e6;
 const PROGRESS_AFTER = 0.3 * SECOND;
 
 export interface UsageOptions {
@@ -67,8 +68,10 @@ export async function reportUsage(host: Host, options: UsageOptions): Promise<vo
 }
 
 async function updateAll({ roots, home, assets, terminal }: Host, agent: string | undefined): Promise<RootHistory[]> {
+  // This thread and V8's compiler keep two cores busy, and a helper that shares them gains next to nothing.
   const helpers = {
-    most: Math.min(availableParallelism(), MOST_THREADS) - 1,
+    most: Math.min(availableParallelism() - 2, MOST_HELPERS),
+    bytesEach: BYTES_PER_HELPER,
     start: (plan: ScanPlan) => scanOnThread(assets, plan),
   };
   let nextAt = performance.now() + PROGRESS_AFTER;

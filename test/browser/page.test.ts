@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { assertAccessible, launchBrowser, screenshot } from '../support/browser';
-import { startLookout } from '../support/cli';
+import { lookout, startLookout } from '../support/cli';
 import { until, useSandbox } from '../support/sandbox';
 
 describe('the web page', () => {
@@ -49,6 +50,21 @@ describe('the web page', () => {
     await page.locator('[data-icon=unread]').click();
     await page.locator('[data-icon=idle]').waitFor();
     await page.getByText(`Runs in another terminal (pid ${process.pid})`).waitFor();
+  });
+
+  it('shows today’s spend as lookout usage does, deleted sessions included', async () => {
+    const tokens = { input: 1e6, output: 0, cacheRead: 0 };
+    const [deleted, old, live] = [sandbox.session().answer('Gone.', tokens), sandbox.session(), sandbox.session()];
+    old.ago = 48 * 3_600_000;
+    old.answer('Old.', tokens);
+    lookout(sandbox, ['usage']);
+    rmSync(deleted.path);
+    live.answer('One.', tokens).announce('idle');
+    const { page } = await open();
+    await page.getByText('$8.00 today').waitFor();
+    live.answer('Two.', tokens);
+    await page.getByText('$12.00 today').waitFor();
+    assert.equal(lookout(sandbox, ['usage', '--json']).json().rows.at(-1).costUsd, 12);
   });
 
   it('moves with the keyboard across groups and into the fold', async () => {

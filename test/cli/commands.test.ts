@@ -75,7 +75,12 @@ describe('the CLI', () => {
       .note({ type: hostile })
       .spawn(hostile)
       .call('Bash', { command: hostile });
-    for (const command of [['sessions'], ['show', 'abc'], ['doctor']].flatMap((args) => [args, [...args, '--json']])) {
+    for (const command of [
+      ['sessions'],
+      ['show', 'abc'],
+      ['doctor'],
+      ...['model', 'project', 'branch', 'session'].map((by) => ['usage', '--by', by]),
+    ].flatMap((args) => [args, [...args, '--json']])) {
       const { status, stdout, stderr } = run(...command);
       assert.equal(status, 0);
       assert.doesNotMatch((stdout + stderr).replaceAll('\n', ''), /[\p{Cc}\u202e]/u, command.join(' '));

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { lookout, startLookout } from '../support/cli';
 import { assertHas } from '../support/lines';
@@ -42,6 +43,7 @@ describe('lookout serve', () => {
   it('plays a labelled demo only when there are no sessions, and cleans up after it', async () => {
     const demo = await serve('--demo-if-empty');
     assertHas(await demo.layout(), { demo: true, needYou: 2, failed: 1, working: 2 });
+    assert.equal(existsSync(join(sandbox.home, '.lookout')), false);
     demo.child.kill('SIGTERM');
     await once(demo.child, 'exit');
     assert.deepEqual([readdirSync(sandbox.folder('tmp')), existsSync(sandbox.root)], [[], false]);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { cpSync, utimesSync } from 'node:fs';
+import { cpSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { lookout } from '../support/cli';
 import { assertDollars, assertHas, reply, START, tokens, writeTranscript } from '../support/lines';
 import { sumUsage, useSandbox } from '../support/sandbox';
 
@@ -11,6 +12,13 @@ describe('counting requests', () => {
     for (const [name, lines] of Object.entries(files)) writeTranscript(sandbox.root, name, lines);
     const sessions = Object.fromEntries(sandbox.read().sessions.map((session) => [session.id, session]));
     assertHas(sessions, expected);
+    // The cards, a first scan and a later one.
+    const spendOf = ({ usage, costUsd }) => ({ usage, costUsd: costUsd?.toFixed(9) });
+    const cards = Object.fromEntries(Object.values(sessions).map((session) => [session.id, spendOf(session)]));
+    for (let run = 0; run < 2; run++) {
+      const { rows } = lookout(sandbox, ['usage', '--by', 'session', '--json']).json();
+      assert.deepEqual(Object.fromEntries(rows.map((row) => [row.key, spendOf(row)])), cards);
+    }
     return sessions;
   }
   const side = { isSidechain: true, sessionId: 'a' };
@@ -84,7 +92,7 @@ describe('counting requests', () => {
     );
   });
 
-  it('tells an unmarked fork from its parent, also when only the fork is asked for', () => {
+  it('tells an unmarked fork from its parent, also when only the fork is asked for or left', () => {
     const shared = reply('m1', tokens(10, 5));
     check(
       {
@@ -94,7 +102,9 @@ describe('counting requests', () => {
       { a: { usage: { input: 1 } }, z: { usage: { input: 17 } } },
     );
     utimesSync(join(sandbox.root, 'projects/-work-shop/z.jsonl'), new Date(START), new Date(START + 5000));
-    assertHas(sandbox.read({ scope: { idPrefix: 'a' } }).sessions, [{ id: 'a', usage: { input: 1 } }]);
+    assert.equal(lookout(sandbox, ['show', 'a', '--json']).json().usage.input, 1);
+    rmSync(join(sandbox.root, 'projects/-work-shop/z.jsonl'));
+    assert.equal(lookout(sandbox, ['show', 'a', '--json']).json().usage.input, 1);
   });
 
   it('finds sub-agents in every layout, and skips a workflow’s journal', () => {

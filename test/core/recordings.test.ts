@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sinon from 'sinon';
+import { lookout } from '../support/cli';
 import { assertDollars, assertHas, jsonLines } from '../support/lines';
 import { FIXTURES, sumUsage, useSandbox } from '../support/sandbox';
 
@@ -28,11 +29,13 @@ describe('recordings of the real Claude Code', () => {
       const expected = JSON.parse(readFileSync(join(FIXTURES, name, 'expected.json'), 'utf8'));
       const { sessions, roots } = read(name);
       assertHas(sumUsage(sessions), expected.tokens);
+      const { total } = lookout(sandbox, ['usage', '--json'], { CLAUDE_CONFIG_DIR: join(FIXTURES, name) }).json();
+      assert.deepEqual(total.usage, sumUsage(sessions));
       assertHas(roots, [{ skippedLines: [], problems: [] }]);
       for (const { id, costUsd, reportedCostUsd } of sessions) {
-        const total = expected.cliTotalUsd[id];
-        if (total === null) assert.equal(reportedCostUsd, null);
-        else assertDollars(reportedCostUsd, total - (INHERITED_USD[id] ?? 0));
+        const cliTotal = expected.cliTotalUsd[id];
+        if (cliTotal === null) assert.equal(reportedCostUsd, null);
+        else assertDollars(reportedCostUsd, cliTotal - (INHERITED_USD[id] ?? 0));
         // Calls with no line, such as the title's, make the difference.
         assert.ok(costUsd <= (reportedCostUsd ?? Infinity) + 1e-9);
       }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertHas, writeTranscript } from '../support/lines';
 import { until, useSandbox } from '../support/sandbox';
@@ -44,12 +44,13 @@ describe('a session’s state', () => {
       });
     });
 
-    it('asks about the next call once the first of two is approved', () => {
+    it('asks about a reply’s calls in order', () => {
       const session = sandbox.session().prompt('Go').announce('waiting', PERMISSION);
-      session.call('Read', { file_path: 'a.ts' });
-      const first = session.call('Bash', { command: 'first' });
+      const read = session.call('Read', { file_path: '/etc/hostname' });
+      const first = session.call('Bash', { command: 'first # note\nrm -r build' });
       session.call('Bash', { command: 'second' });
-      check(session, { waitingFor: { detail: 'first' } });
+      check(session, { waitingFor: { detail: '/etc/hostname' } });
+      check(session.result(read), { waitingFor: { detail: 'first # note ⏎ rm -r build' } });
       session.entry({ type: 'call-started', toolUseId: first, name: 'Bash', input: { command: 'first' } });
       check(session, { waitingFor: { detail: 'second' } });
     });
@@ -62,6 +63,28 @@ describe('a session’s state', () => {
       agent.ago = session.ago = 0;
       agent.call('Bash', { command: 'rm -r build' });
       check(session.announce('waiting', PERMISSION), { waitingFor: { detail: 'rm -r build' } });
+    });
+
+    it('names every call that a queue of sub-agents’ prompts may have reached', () => {
+      const session = sandbox.session().prompt('Go');
+      const [first, second] = [session.spawn('One'), session.spawn('Two')];
+      first.ago = session.ago = MINUTE;
+      first.call('Bash', { command: 'npm test' });
+      second.call('Bash', { command: 'rm cart.js' });
+      check(session.announce('waiting', PERMISSION), { waitingFor: { detail: 'npm test or rm cart.js' } });
+    });
+
+    it('keeps its sub-agents when a second process leaves the session', () => {
+      const session = sandbox.session();
+      session.prompt('Go').spawn('Audit').call('Bash', { command: 'touch a' });
+      session.answer('Started.').note({ type: 'cost-state', totalCostUSD: 1 }).announce('waiting', PERMISSION);
+      check(session, { waitingFor: { detail: 'touch a' } });
+    });
+
+    it('takes neither an error nor a finish along into a branch', () => {
+      const branched = { sessionSince: Date.now() + MINUTE };
+      check(sandbox.session().prompt('Go').fail(400, 'Bad').announce('idle', branched), { state: 'idle' });
+      check(sandbox.session().prompt('Go').answer('Done.').announce('idle', branched), { finishedAt: null });
     });
 
     it('tells plans and dialogs from permissions', () => {
@@ -193,6 +216,12 @@ describe('a session’s state', () => {
       const session = sandbox.session().prompt('Go');
       check(session.announce('busy', { procStart: start }), { state: 'working', process: { pid: process.pid } });
       check(session.announce('busy', { procStart: String(start - 1) }), { state: 'closed' });
+    });
+
+    it('is closed when an entry with no start time is older than its pid’s process', () => {
+      const session = sandbox.session({ pid: sandbox.idleProcess().pid }).prompt('Go').announce('busy');
+      utimesSync(session.registryPath, new Date(Date.now() - MINUTE), new Date(Date.now() - MINUTE));
+      check(session, { state: 'closed' });
     });
 
     onLinux('is closed while the process is a zombie', async () => {

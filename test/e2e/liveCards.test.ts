@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { LedgerStore } from '../../src/core/history/store';
+import { providers } from '../../src/core/providers';
 import { screenshot } from '../support/browser';
+import { lookout } from '../support/cli';
 import { Editor } from '../support/editor';
 import { gate, startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
@@ -211,6 +214,20 @@ describe('live cards, with the real Claude Code in a real VS Code and no hooks',
     await shows('idle', /Waiting for a prompt\s+main/, 'New session');
     await sidebar.getByRole('button', { name: /Closed today/ }).click();
     await shows('closed', /\s\$0\.\d\d$/);
+  });
+
+  it('shows today’s spend as lookout usage does', async () => {
+    const { total } = lookout(sandbox, ['usage', '--json'], { LOOKOUT_HOME: sandbox.folder('second-opinion') }).json();
+    await sidebar.getByText(`$${total.costUsd.toFixed(2)} today`).waitFor();
+  });
+
+  it('has kept the history by itself, so that it outlives the transcripts', async () => {
+    const expected = lookout(sandbox, ['usage', '--json'], { LOOKOUT_HOME: sandbox.folder('second-opinion') }).json()
+      .total.usage;
+    await editor.command('Lookout: Refresh');
+    const stored = () =>
+      new LedgerStore(join(sandbox.home, '.lookout'), { provider: providers[0], path: sandbox.root }).load();
+    await until(() => stored().table.size === expected.requests);
   });
 
   it('closes a blocked session on kill -9', async () => {

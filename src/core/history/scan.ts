@@ -2,11 +2,13 @@ import { join } from 'node:path';
 import { causeOf, isMissing } from '../io/errors';
 import { LineTail, newCheckpoint, type LineSink } from '../io/lineTail';
 import { Repositories } from '../io/repositories';
+import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
+import { oneLine } from '../model/text';
 import type { Provider, SessionFile, UsageReader, UsageSink } from '../providers/provider';
 import type { Request } from '../usage/request';
-import { originOf, RequestTable } from '../usage/requestTable';
-import { Ledger, type FileRecord, type LedgerData, type SessionRecord } from './ledger';
+import { originOf } from '../usage/requestTable';
+import { Ledger, type FileRecord, type LedgerData } from './ledger';
 
 const SLICE_BYTES = 16 * 2 ** 20;
 const LONGEST_TITLE = 100;
@@ -39,75 +41,103 @@ export interface ScanResult {
 
 /** Takes jobs until none is left. `onProgress` is called after each slice of a file. */
 export function scan(provider: Provider, { root, jobs, counters }: ScanPlan, onProgress?: () => void): ScanResult {
-  const [ledger, tail, repositories] = [new Ledger(), new LineTail(), new Repositories()];
-  const reader = provider.createUsageReader();
+  const scanner = new Scanner(provider);
   const problems: Problem[] = [];
   const nextJob = () => jobs[Atomics.add(counters, Counter.nextJob, 1)];
-
+  const onSlice = (bytes: number) => {
+    Atomics.add(counters, Counter.kibRead, bytes / 1024);
+    onProgress?.();
+  };
   for (let job = nextJob(); job; job = nextJob()) {
     const path = join(root, job.path);
-    const file = new FileScan(reader, job);
     try {
-      let stats = null;
-      while (!stats) {
-        const from = file.record.offset;
-        stats = tail.read(path, file.record, file, SLICE_BYTES);
-        Atomics.add(counters, Counter.kibRead, Math.max(0, file.record.offset - from) / 1024);
-        onProgress?.();
-      }
-      if (file.table.size > 0) ledger.table.dateSession(job.sessionId, originOf(stats, file.lastRequestAt));
-      ledger.table.merge(file.table.toData());
-      ledger.describe({ ...file.session, project: file.cwd && repositories.projectOf(file.cwd) });
-      ledger.files.set(job.path, file.record);
+      scanner.scanFile(path, job, onSlice);
     } catch (error) {
       if (!isMissing(error)) problems.push({ path, message: causeOf(error) });
     }
   }
-  return { found: ledger.toData(), problems };
+  return { found: scanner.ledger.toData(), problems };
 }
 
-/** What one file adds. It is kept apart until the file's end, which dates the file's claim to its requests. */
-class FileScan implements LineSink, UsageSink {
-  readonly table = new RequestTable();
-  readonly session: SessionRecord;
-  readonly record: FileRecord;
-  cwd: string | undefined;
-  lastRequestAt = 0;
-  lastLine: LineSink['lastLine'];
+/** Books one file after another. One object serves them all, so that the hot calls keep their compiled code. */
+class Scanner implements LineSink, UsageSink {
+  readonly ledger = new Ledger();
+  wantsLocation = false;
+  private readonly reader: UsageReader;
+  private readonly tail = new LineTail();
+  private readonly repositories = new Repositories();
+  private job: ScanJob | null = null;
+  private sessionId = '';
+  private modifiedAt = NaN;
+  private lastRequestAt = NaN;
+  private skippedLines = 0;
+  /** Requests that another session holds for now. This file's claim is dated only at its end, and may then win. */
+  private contested: Request[] = [];
 
-  constructor(
-    private readonly reader: UsageReader,
-    private readonly job: ScanJob,
-  ) {
-    const resumed = reader.resumes(job) ? job.known : undefined;
-    this.record = { ...newCheckpoint(), path: job.path, skippedLines: 0, ...resumed };
-    this.session = { id: job.sessionId };
-    this.lastLine = reader.open(job, this);
+  constructor(provider: Provider) {
+    this.reader = provider.createUsageReader(this);
+  }
+
+  scanFile(path: string, job: ScanJob, onSlice: (bytes: number) => void): void {
+    const { table } = this.ledger;
+    const known = this.begin(job) ? job.known : undefined;
+    const record = { ...newCheckpoint(), path: job.path, skippedLines: 0, ...known };
+    this.skippedLines = record.skippedLines;
+    let stats = null;
+    while (!stats) {
+      const from = record.offset;
+      stats = this.tail.read(path, record, this, SLICE_BYTES);
+      onSlice(Math.max(0, record.offset - from));
+    }
+    if (this.lastRequestAt >= 0) table.dateSession(job.sessionId, originOf(stats, this.lastRequestAt));
+    for (const request of this.contested) table.book(request, job.sessionId, job.modifiedAt);
+    this.ledger.files.set(job.path, { ...record, skippedLines: this.skippedLines });
   }
 
   restart(): void {
-    this.record.skippedLines = 0;
-    this.lastLine = this.reader.open(this.job, this);
+    if (this.job) this.begin(this.job);
   }
 
   line(bytes: Buffer, start: number, end: number): void {
-    if (!this.lastLine(bytes, start, end)) this.record.skippedLines += 1;
+    if (!this.reader.read(bytes, start, end)) this.skippedLines += 1;
+  }
+
+  lastLine(bytes: Buffer, start: number, end: number): boolean {
+    // The reader passes over other lines unchecked, and one that is half written may end in a brace.
+    return parseObject(bytes.toString('utf8', start, end)) !== null && this.reader.read(bytes, start, end);
   }
 
   tooLong(): void {
-    this.record.skippedLines += 1;
+    this.skippedLines += 1;
   }
 
   request(request: Request): void {
+    const { table } = this.ledger;
+    const row = table.book(request, this.sessionId, this.modifiedAt);
+    if (row >= 0 && request.madeBy === null && table.ownerOf(row) !== this.sessionId) this.contested.push(request);
     this.lastRequestAt = Math.max(this.lastRequestAt, request.at);
-    this.table.book(request, this.job.sessionId, this.job.modifiedAt);
   }
 
   located(cwd: string): void {
-    if (this.job.placesSession) this.cwd ??= cwd;
+    this.wantsLocation = false;
+    this.ledger.describe({ id: this.sessionId, project: this.repositories.projectOf(cwd) });
   }
 
   titled(by: 'user' | 'agent', title: string | null): void {
-    if (title) this.session[by === 'user' ? 'userTitle' : 'agentTitle'] = title.slice(0, LONGEST_TITLE);
+    this.ledger.describe({
+      id: this.sessionId,
+      [by === 'user' ? 'userTitle' : 'agentTitle']: oneLine(title, LONGEST_TITLE),
+    });
+  }
+
+  private begin(job: ScanJob): boolean {
+    this.job = job;
+    this.sessionId = job.sessionId;
+    this.modifiedAt = job.modifiedAt;
+    this.wantsLocation = job.placesSession;
+    this.lastRequestAt = -1;
+    this.skippedLines = 0;
+    this.contested = [];
+    return this.reader.begin(job);
   }
 }

@@ -52,9 +52,10 @@ export class LedgerStore {
     try {
       const { sync: writeAtomically } = await import('write-file-atomic');
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      writeAtomically(join(this.folder, name), encodeSegment(segment), { mode: 0o600 });
+      const bytes = encodeSegment(segment);
+      writeAtomically(join(this.folder, name), bytes, { mode: 0o600 });
       // A full disk can take part of a write without an error.
-      if (decodeSegment(readFileSync(join(this.folder, name))).kind !== 'whole') {
+      if (statSync(join(this.folder, name)).size !== bytes.length) {
         rmSync(join(this.folder, name));
         throw new Error('the disk took only part of it');
       }

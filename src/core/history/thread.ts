@@ -32,7 +32,7 @@ export function historyOnThread(assets: string, home: string, roots: readonly Ro
 function run<Result>(assets: string, task: HistoryTask, onProgress?: (fraction: number) => void): Promise<Result> {
   return new Promise((resolve, reject) => {
     // A scan's garbage is all short-lived, and a small nursery keeps its memory down.
-    new Worker(join(assets, 'historyWorker.cjs'), { workerData: task, resourceLimits: { maxYoungGenerationSizeMb: 4 } })
+    new Worker(join(assets, 'historyWorker.cjs'), { workerData: task, resourceLimits: { maxYoungGenerationSizeMb: 6 } })
       .on('message', (message: HistoryMessage<Result>) =>
         'result' in message ? resolve(message.result) : onProgress?.(message.progress),
       )

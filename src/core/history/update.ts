@@ -8,14 +8,11 @@ import { Ledger } from './ledger';
 import { Counter, scan, type ScanJob, type ScanPlan, type ScanResult } from './scan';
 import { LedgerStore } from './store';
 
-/** A thread takes a while to start and to warm up, so each must have about this much to read. */
-const BYTES_PER_THREAD = 100e6;
-
 export interface UpdateOptions {
   /** Lookout's own folder. */
   home: string;
-  /** How to have other threads work through a plan too, and how many at most. */
-  helpers?: { most: number; start(plan: ScanPlan): Promise<ScanResult> };
+  /** How to have other threads work through a plan too: at most `most`, and one for every `bytesEach` to read. */
+  helpers?: { most: number; bytesEach: number; start(plan: ScanPlan): Promise<ScanResult> };
   onProgress?: (bytesRead: number, bytesToRead: number) => void;
 }
 
@@ -41,19 +38,16 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
   if (jobs.length > 0) {
     const plan = { providerId: provider.id, root: root.path, jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
     const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
-    // The first job is the largest, and this thread's own.
-    const shareable = bytes - (jobs[0]?.unreadBytes ?? 0);
-    const count = Math.min(
-      helpers?.most ?? 0,
-      Math.floor(Math.min(bytes / BYTES_PER_THREAD - 1, shareable / BYTES_PER_THREAD)),
-    );
-    const others = Array.from({ length: Math.max(0, count) }, () => helpers?.start(plan));
+    // The largest file is this thread's own.
+    const shareable = Math.min(bytes - (jobs[0]?.unreadBytes ?? 0), bytes - (helpers?.bytesEach ?? 0));
+    const count = helpers ? Math.min(helpers.most, Math.floor(shareable / helpers.bytesEach)) : 0;
+    const others = helpers ? Array.from({ length: count }, () => helpers.start(plan)) : [];
     const own = scan(provider, plan, () =>
       onProgress?.(Math.min(bytes, Atomics.load(plan.counters, Counter.kibRead) * 1024), bytes),
     );
     for (const result of [own, ...(await Promise.all(others))]) {
-      if (result) added.merge(result.found);
-      problems.push(...(result?.problems ?? []));
+      added.merge(result.found);
+      problems.push(...result.problems);
     }
     ledger.merge(added.toData());
   }

@@ -1,5 +1,5 @@
 import { readdirSync, statSync, type Dirent } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { causeOf, isMissing } from './errors';
 import { LineTail, newCheckpoint } from './lineTail';
 import { isFolder } from './paths';
@@ -120,7 +120,7 @@ export class Catalog {
 
   /** False if the entry cannot be placed yet, and is to be tried again. */
   private add(parentPath: string, parent: Folder, entry: Dirent): boolean {
-    const path = join(parentPath, entry.name);
+    const path = parentPath + sep + entry.name;
     const parts = [...parent.parts, entry.name];
     const placement = this.provider.place(parts, entry.isSymbolicLink() ? isFolder(path) : entry.isDirectory());
     if (!placement || parts.length > DEEPEST) {

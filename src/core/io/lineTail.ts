@@ -5,6 +5,10 @@ export const LONGEST_LINE_MIB = 64;
 const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
 /** How much of the file's start, and of what precedes the offset, must be unchanged for it to be the same file. */
 const FINGERPRINT_SPAN = 2048;
+/** Small enough to stay in the processor's cache between the read and the search. */
+const READ_BYTES = 256 * 1024;
+/** A buffer that grew for a long line is kept for the next, up to this size. */
+const LARGEST_KEPT = 4 * 2 ** 20;
 const NEWLINE = 0x0a;
 const SPACE = 0x20;
 
@@ -43,7 +47,7 @@ export function isCurrent(checkpoint: Checkpoint, stats: Stats): boolean {
 
 /** Reads the lines that were added to files since their checkpoints, through one buffer. */
 export class LineTail {
-  private readonly buffer = Buffer.allocUnsafeSlow(256 * 1024);
+  private buffer = Buffer.allocUnsafeSlow(READ_BYTES);
 
   /**
    * Advances `checkpoint` by about `budget` bytes at most. Returns the file's stats once it has been read to its end,
@@ -105,28 +109,30 @@ export class LineTail {
     while (at.offset + held < size) {
       if (at.offset >= stopAt) return 'more';
       if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(held * 4, LONGEST_LINE));
-      const wanted = Math.min(buffer.length - held, size - at.offset - held);
+      if (buffer.length <= LARGEST_KEPT) this.buffer = buffer;
+      const wanted = Math.min(READ_BYTES, buffer.length - held, size - at.offset - held);
       const filled = held + readSync(file, buffer, held, wanted, at.offset + held);
       if (filled === held) break;
 
       const bytes = buffer.subarray(0, filled);
       let start = 0;
-      for (let end = bytes.indexOf(NEWLINE, held); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
-        const first = contentStart(bytes, start, end);
-        const last = contentEnd(bytes, first, end);
-        if (at.givenUntil !== 0 && at.givenUntil !== at.offset + last) return 'misread';
-        if (last > first && at.givenUntil === 0 && !at.skipping) sink.line(bytes, first, last);
+      const firstEnd = bytes.indexOf(NEWLINE, held);
+      // The line at the checkpoint may have been dealt with already, before its newline came.
+      if (firstEnd >= 0 && (at.skipping || at.givenUntil !== 0)) {
+        if (!at.skipping && at.givenUntil !== at.offset + contentEnd(bytes, 0, firstEnd)) return 'misread';
         at.givenUntil = 0;
         at.skipping = false;
-        start = end + 1;
+        start = firstEnd + 1;
       }
+      if (firstEnd >= 0) start = giveLines(bytes, start, sink);
       if (start === 0 && filled >= LONGEST_LINE && !at.skipping) {
         if (at.givenUntil !== 0) return 'misread';
         at.skipping = true;
         sink.tooLong();
       }
       if (at.skipping) start = filled;
-      held = bytes.copy(buffer, 0, start);
+      held = filled - start;
+      if (start > 0) buffer.copyWithin(0, start, filled);
       at.offset += start;
     }
 
@@ -136,6 +142,18 @@ export class LineTail {
     if (last > first && sink.lastLine(buffer, first, last)) at.givenUntil = at.offset + last;
     return 'end';
   }
+}
+
+/** Gives the sink each whole line from `from` on, and returns where the rest starts. */
+function giveLines(bytes: Buffer, from: number, sink: LineSink): number {
+  let start = from;
+  for (let end = bytes.indexOf(NEWLINE, start); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
+    const first = contentStart(bytes, start, end);
+    const last = contentEnd(bytes, first, end);
+    if (last > first) sink.line(bytes, first, last);
+    start = end + 1;
+  }
+  return start;
 }
 
 /** Skips white space, a byte order mark, and the zero bytes that a crash leaves where a write was lost. */

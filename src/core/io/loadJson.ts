@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isObject, type JsonObject } from '../model/json';
-import { causeOf, isMissing } from './errors';
+import { causeOf, codeOf, isMissing } from './errors';
 
 const LARGEST_MIB = 8;
 
@@ -22,6 +22,8 @@ export function loadJson(path: string): Loaded {
       ? { kind: 'ok', text, value, modifiedAt: stats.mtimeMs }
       : { kind: 'broken', why: 'it is not a JSON object' };
   } catch (error) {
-    return isMissing(error) ? { kind: 'missing' } : { kind: 'broken', why: causeOf(error) };
+    return isMissing(error) || codeOf(error) === 'ENOTDIR'
+      ? { kind: 'missing' }
+      : { kind: 'broken', why: causeOf(error) };
   }
 }

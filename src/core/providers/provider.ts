@@ -35,19 +35,18 @@ export type Decoder = (line: JsonObject) => Decoded;
 
 export interface UsageSink {
   request(request: Request): void;
+  /** True until `located` has been told the folder of the first line that names one. */
+  readonly wantsLocation: boolean;
   located(cwd: string): void;
   titled(by: 'user' | 'agent', title: string | null): void;
 }
 
-/** Finds the same requests as a `Decoder` and little else, as fast as it can. */
+/** Finds the same requests as a `Decoder` and little else, as fast as it can. It reads one file at a time. */
 export interface UsageReader {
-  /** Whether a file can be read on from a checkpoint, without its earlier lines. */
-  resumes(file: SessionFile): boolean;
-  /** Returns a reader of that file's lines, which answers false for one that it finds not to be a JSON object. */
-  open(
-    file: SessionFile & { sessionId: string },
-    sink: UsageSink,
-  ): (bytes: Buffer, start: number, end: number) => boolean;
+  /** Turns to a file. Returns whether it can be read on from a checkpoint, without its earlier lines. */
+  begin(file: SessionFile & { sessionId: string }): boolean;
+  /** Returns false for a line that it finds not to be a JSON object. */
+  read(bytes: Buffer, start: number, end: number): boolean;
 }
 
 /** What one root knows beyond its transcripts. */
@@ -80,7 +79,7 @@ export interface Provider {
   place(path: readonly string[], isFolder: boolean): Placement | null;
   sessionOf(firstLine: JsonObject): string | null;
   createDecoder(file: SessionFile & { sessionId: string }): Decoder;
-  createUsageReader(): UsageReader;
+  createUsageReader(sink: UsageSink): UsageReader;
   open(root: string, env: Environment): Source;
   /** Fills an empty root with invented sessions held open by `pid`. Returns the way to stop. */
   playDemo?(root: string, pid: number): Promise<() => void>;

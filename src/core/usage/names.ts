@@ -1,19 +1,23 @@
 /** Numbers for strings that repeat, so that a table's rows can be of fixed width. 0 stands for null. */
 export class Names {
   private readonly numbers = new Map<string, number>();
-  readonly list: string[] = [];
+  readonly byNumber: (string | null)[] = [null];
 
   numberOf(name: string | null): number {
     if (name === null) return 0;
     let number = this.numbers.get(name);
     if (number === undefined) {
-      number = this.list.push(name);
+      number = this.byNumber.push(name) - 1;
       this.numbers.set(name, number);
     }
     return number;
   }
 
   nameOf(number: number): string | null {
-    return number === 0 ? null : (this.list[number - 1] ?? null);
+    return this.byNumber[number] ?? null;
+  }
+
+  list(): string[] {
+    return [...this.numbers.keys()];
   }
 }

@@ -1,3 +1,4 @@
+import { Hasher } from './hasher';
 import { Names } from './names';
 import { Standing, totalTokens, type Billable, type Request } from './request';
 
@@ -47,6 +48,8 @@ export class RequestTable {
   /** An open-addressed index from a key to its row number plus one. */
   private slots = new Uint32Array(0);
   private readonly names = new Names();
+  private readonly ids = new Hasher();
+  private readonly attempts = new Hasher();
   private readonly origins = new Map<number, number>();
   /** Goes up whenever a total may have changed. */
   revision = 0;
@@ -73,11 +76,11 @@ export class RequestTable {
     const at = request.at || Math.floor(undatedAt);
     const start = this.reserve();
     const { cells } = this;
-    cells[start + KEY_HIGH] = hash(request.id, 0x811c9dc5, 0x01000193);
-    cells[start + KEY_LOW] = hash(request.id, 0x9e3779b9, 0x5bd1e995);
-    cells[start + ATTEMPT] = request.attempt === null ? 0 : hash(request.attempt, 0x811c9dc5, 0x01000193) || 1;
+    cells[start + KEY_HIGH] = this.ids.of(request.id).high;
+    cells[start + KEY_LOW] = this.ids.low;
+    cells[start + ATTEMPT] = request.attempt === null ? 0 : this.attempts.of(request.attempt).high || 1;
     cells[start + TIME_HIGH] = at / TWO_TO_32;
-    cells[start + TIME_LOW] = at % TWO_TO_32;
+    cells[start + TIME_LOW] = at >>> 0;
     cells[start + STANDING] = request.standing;
     cells[start + SESSION] = names.numberOf(request.madeBy ?? sessionId);
     cells[start + MODEL] = names.numberOf(request.model);
@@ -117,7 +120,7 @@ export class RequestTable {
 
   /** The rows are shared, not copied. A table that takes them over copies them before it changes any. */
   toData(): TableData {
-    return { cells: this.cells.subarray(0, this.count * WIDTH), names: this.names.list, origins: [...this.origins] };
+    return { cells: this.cells.subarray(0, this.count * WIDTH), names: this.names.list(), origins: [...this.origins] };
   }
 
   models(): Set<string> {
@@ -126,25 +129,31 @@ export class RequestTable {
     return new Set([...numbers].flatMap((number) => this.names.nameOf(number) ?? []));
   }
 
+  ownerOf(row: number): string | null {
+    return this.nameAt(row * WIDTH + SESSION);
+  }
+
   timeOf(row: number): number {
     return this.timeAt(row * WIDTH);
   }
 
   get(row: number): BookedRequest {
+    const { cells } = this;
+    const names = this.names.byNumber;
     const start = row * WIDTH;
     return {
       at: this.timeAt(start),
-      sessionId: this.nameAt(start + SESSION) ?? '',
-      model: this.nameAt(start + MODEL) ?? '',
-      tier: this.nameAt(start + TIER),
-      region: this.nameAt(start + REGION),
-      branch: this.nameAt(start + BRANCH),
-      input: this.cell(start + INPUT),
-      output: this.cell(start + OUTPUT),
-      cacheRead: this.cell(start + CACHE_READ),
-      cacheWrite5m: this.cell(start + WRITE_5M),
-      cacheWrite1h: this.cell(start + WRITE_1H),
-      webSearches: this.cell(start + SEARCHES),
+      sessionId: names[cells[start + SESSION] ?? 0] ?? '',
+      model: names[cells[start + MODEL] ?? 0] ?? '',
+      tier: names[cells[start + TIER] ?? 0] ?? null,
+      region: names[cells[start + REGION] ?? 0] ?? null,
+      branch: names[cells[start + BRANCH] ?? 0] ?? null,
+      input: cells[start + INPUT] ?? 0,
+      output: cells[start + OUTPUT] ?? 0,
+      cacheRead: cells[start + CACHE_READ] ?? 0,
+      cacheWrite5m: cells[start + WRITE_5M] ?? 0,
+      cacheWrite1h: cells[start + WRITE_1H] ?? 0,
+      webSearches: cells[start + SEARCHES] ?? 0,
     };
   }
 
@@ -279,14 +288,4 @@ export class RequestTable {
  */
 export function originOf(file: { birthtimeMs: number; mtimeMs: number }, lastRequestAt: number): number {
   return Math.floor(Math.min(file.birthtimeMs || Infinity, lastRequestAt || file.mtimeMs));
-}
-
-/** Two of these with different constants make a 64-bit key. Stored keys depend on it, so it must never change. */
-function hash(text: string, seed: number, prime: number): number {
-  let value = seed;
-  for (let index = 0; index < text.length; index++) {
-    value = Math.imul(value ^ text.charCodeAt(index), prime);
-    value ^= value >>> 15;
-  }
-  return value >>> 0;
 }

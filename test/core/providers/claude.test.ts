@@ -36,6 +36,18 @@ describe('the Claude provider', () => {
     check(session.prompt('Next'), { progress: null });
   });
 
+  it('follows a move into a worktree, the end of plan mode, and a file edit', () => {
+    const session = sandbox
+      .session()
+      .prompt('Go')
+      .entry({ type: 'attachment', attachment: { type: 'plan_mode' } });
+    check(session, { permissionMode: 'plan' });
+    session.entry({ type: 'attachment', attachment: { type: 'plan_mode_exit' } }).note({ type: 'file-history-delta' });
+    const cwd = '/work/shop/.claude/worktrees/feat';
+    check(session.note({ type: 'relocated', relocatedCwd: cwd }), { permissionMode: null, cwd, project: '/work/shop' });
+    assert.deepEqual(sandbox.read().roots[0].skippedLines, []);
+  });
+
   it('opens nothing but transcripts and registry entries', () => {
     for (const path of [
       '.credentials.json',
@@ -122,6 +134,24 @@ describe('the Claude provider', () => {
       });
       session.note(reply('m2', tokens(1, 1), { model: 'claude-haiku-4-5', requestedModel: 'claude-haiku-4-5' }));
       check(session, { context: { window: 200_000 } });
+    });
+
+    it('follows /model at once, and /context after a rewind', () => {
+      const session = using(120_000).prompt(
+        '<local-command-stdout>Set model to `Sonnet 4.5` and saved</local-command-stdout>',
+      );
+      check(session, { model: 'claude-sonnet-4-5', context: { percent: 60 } });
+      session.entry({
+        type: 'user',
+        isMeta: true,
+        message: { content: '## Context Usage\n\n**Tokens:** 25.4k / 200k (13%)\n' },
+      });
+      check(session, { context: { tokens: 25_400, percent: 13 } });
+    });
+
+    it('takes a window from Lookout’s own config', () => {
+      writeFileSync(join(sandbox.folder('.lookout'), 'config.json'), '{"contextWindows":{"glm-5":128000}}');
+      check(using(64_000, 'glm-5'), { context: { window: 128_000, percent: 50 } });
     });
 
     it('drops at a compaction, to an estimate or to unknown, and totals stay', () => {

@@ -25,6 +25,7 @@ function book(sightings) {
     table.book(
       { ...fixed, model: 'm', attempt: null, tier: null, region: null, branch: null, madeBy: null, ...rest },
       session,
+      0,
     );
   }
   return Array.from({ length: table.size }, (_, row) => table.get(row)).sort((a, b) => a.input - b.input);

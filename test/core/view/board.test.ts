@@ -97,8 +97,8 @@ describe('the board', () => {
     const cost = (costUsd, reportedCostUsd, unpricedModels = []) =>
       costOf({ state: 'closed', costUsd, reportedCostUsd, unpricedModels });
     assert.deepEqual(
-      [cost(1, 1.5), cost(2, 1.5), cost(null, null, ['x']), cost(1, null, ['x'])],
-      ['$1.50', '~$2.00', 'unpriced', '~$1.00+'],
+      [cost(1, 1.5), cost(2, 1.5), cost(null, null, ['x']), cost(1, null, ['x']), cost(1, 2, ['x'])],
+      ['$1.50', '~$2.00', 'unpriced', '~$1.00+', '$2.00+'],
     );
   });
 

@@ -13,6 +13,7 @@ export function requestsInReply(line: JsonObject, sessionId: string): Request[] 
   if (!id || !isObject(usage) || message.model === SYNTHETIC) return [];
 
   const reply = requestOf(id, asText(message.model), usage, line, sessionId);
+  if (!Array.isArray(usage.iterations)) return [reply];
   // The reply's own counts already include its `message` iterations.
   const advice = asObjects(usage.iterations).filter(({ type }) => type === 'advisor_message');
   return [

@@ -1,14 +1,14 @@
 import { FieldReader } from '../../io/fieldReader';
 import { asText, parseObject, type JsonObject } from '../../model/json';
 import { oneLine } from '../../model/text';
-import type { SessionFile, UsageReader, UsageSink } from '../provider';
+import type { Decoder, UsageReader, UsageSink } from '../provider';
 import { createDecoder } from './decode';
 import type { Role } from './layout';
 import { requestsInReply } from './requests';
 
 const IRRELEVANT: JsonObject = {};
 
-/** Gives a line's fields that bear on usage, as JSON.parse would, or null if it is not a JSON object. */
+/** Gives a reply's fields that bear on usage, as JSON.parse would. Null means that the line has to be parsed. */
 function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObject | null {
   const reader = new FieldReader('type', ['assistant', 'ai-title', 'custom-title']);
   const field = reader.field.bind(reader);
@@ -40,61 +40,73 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
   return (bytes, start, end) => {
     const outcome = reader.read(bytes, start, end);
     if (outcome === 'stopped') return IRRELEVANT;
-    if (outcome === 'unusual' || reader.gate.value !== 'assistant')
-      return parseObject(bytes.toString('utf8', start, end));
+    if (outcome === 'unusual' || reader.value(reader.gate) !== 'assistant') return null;
     return {
       type: 'assistant',
-      uuid: uuid.value,
-      requestId: requestId.value,
-      timestamp: timestamp.value,
-      gitBranch: gitBranch.value,
-      sessionId: sessionId.value,
-      isSidechain: isSidechain.value,
-      requestSessionId: requestSessionId.value,
-      forkedFrom: { sessionId: forkedFrom.value },
+      // It is needed only in place of an id, and is new on every line.
+      uuid: asText(reader.value(id)) ?? reader.value(uuid),
+      requestId: reader.value(requestId),
+      timestamp: reader.time(timestamp),
+      gitBranch: reader.value(gitBranch),
+      sessionId: reader.value(sessionId),
+      isSidechain: reader.value(isSidechain),
+      requestSessionId: reader.value(requestSessionId),
+      forkedFrom: { sessionId: reader.value(forkedFrom) },
       message: {
-        id: id.value,
-        model: model.value,
-        usage: usage.value && {
-          input_tokens: input.value,
-          output_tokens: output.value,
-          cache_read_input_tokens: read.value,
-          cache_creation_input_tokens: written.value,
-          speed: speed.value,
-          inference_geo: region.value,
-          iterations: iterations.value,
-          server_tool_use: { web_search_requests: searches.value },
-          cache_creation: { ephemeral_5m_input_tokens: short.value, ephemeral_1h_input_tokens: long.value },
+        id: reader.value(id),
+        model: reader.value(model),
+        usage: reader.isObject(usage) && {
+          input_tokens: reader.value(input),
+          output_tokens: reader.value(output),
+          cache_read_input_tokens: reader.value(read),
+          cache_creation_input_tokens: reader.value(written),
+          speed: reader.value(speed),
+          inference_geo: reader.value(region),
+          iterations: reader.value(iterations),
+          server_tool_use: { web_search_requests: reader.value(searches) },
+          cache_creation: {
+            ephemeral_5m_input_tokens: reader.value(short),
+            ephemeral_1h_input_tokens: reader.value(long),
+          },
         },
       },
     };
   };
 }
 
-export function createUsageReader(): UsageReader {
+export function createUsageReader(sink: UsageSink): UsageReader {
   const skim = createSkimmer();
+  let sessionId = '';
+  let decode: Decoder | null = null;
+
+  function take(line: JsonObject): void {
+    const cwd = sink.wantsLocation ? asText(line.cwd) : null;
+    if (cwd) sink.located(cwd);
+    if (decode) for (const request of decode(line).requests) sink.request(request);
+    else if (line.type === 'assistant') for (const request of requestsInReply(line, sessionId)) sink.request(request);
+    else if (line.type === 'ai-title') sink.titled('agent', oneLine(asText(line.aiTitle)));
+    else if (line.type === 'custom-title') sink.titled('user', oneLine(asText(line.customTitle)));
+  }
+
   return {
-    // A model call's lines make sense only together.
-    resumes: ({ role }) => (role as Role) === 'transcript',
+    begin(file) {
+      sessionId = file.sessionId;
+      // Any other file is small, and its lines make sense only together.
+      decode = (file.role as Role) === 'transcript' ? null : createDecoder(file);
+      return decode === null;
+    },
 
-    open(file: SessionFile & { sessionId: string }, sink: UsageSink) {
-      const decode = (file.role as Role) === 'transcript' ? null : createDecoder(file);
-      let located = false;
-      return (bytes, start, end) => {
-        // The folder is that of the first line to name one, of whatever type.
-        const line = located && !decode ? skim(bytes, start, end) : parseObject(bytes.toString('utf8', start, end));
-        if (line === null || line === IRRELEVANT) return line !== null;
-        const cwd = located ? null : asText(line.cwd);
-        if (cwd) sink.located(cwd);
-        located ||= cwd !== null;
-
-        const requests =
-          line.type === 'assistant' ? requestsInReply(line, file.sessionId) : (decode?.(line).requests ?? []);
-        for (const request of requests) sink.request(request);
-        if (line.type === 'ai-title') sink.titled('agent', oneLine(asText(line.aiTitle)));
-        if (line.type === 'custom-title') sink.titled('user', oneLine(asText(line.customTitle)));
+    read(bytes, start, end) {
+      const mayLocate = sink.wantsLocation && bytes.subarray(start, end).includes('"cwd"');
+      const line = decode || mayLocate ? null : skim(bytes, start, end);
+      if (line === IRRELEVANT) return true;
+      if (line) {
+        for (const request of requestsInReply(line, sessionId)) sink.request(request);
         return true;
-      };
+      }
+      const parsed = parseObject(bytes.toString('utf8', start, end));
+      if (parsed) take(parsed);
+      return parsed !== null;
     },
   };
 }

@@ -1,7 +1,7 @@
 // A seeded Claude Code history of any size, with the exact totals that a reader must report for it.
 import { appendFileSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { DAY } from '../src/format';
+import { DAY } from '../../src/format';
 
 const END = Date.parse('2026-12-30');
 const MODELS = ['claude-opus-4-6', 'claude-opus-4-5-20251101', 'claude-sonnet-4-6', 'claude-sonnet-4-5-20250929'];

@@ -1,0 +1,121 @@
+// Passes over compact JSON in a buffer, checking it as JSON.parse would and building nothing. Each function takes the
+// position of a value's first byte and returns the one after its last, or UNUSUAL. A space between tokens is unusual.
+
+export const QUOTE = 0x22;
+export const COMMA = 0x2c;
+export const COLON = 0x3a;
+export const OPEN_OBJECT = 0x7b;
+export const CLOSE_OBJECT = 0x7d;
+const BACKSLASH = 0x5c;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const DEEPEST = 64;
+
+/** The bytes are not plainly valid. Only JSON.parse can say more. */
+export const UNUSUAL = -1;
+
+const wordOf = (text: string) => Buffer.from(text).readInt32LE();
+export const TRUE = wordOf('true');
+export const NULL = wordOf('null');
+export const FALSE = wordOf('fals');
+const flagsFor = (characters: string) =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))));
+const IS_SHORT_ESCAPE = flagsFor('"\\/bfnrt');
+const IS_HEX = flagsFor('0123456789abcdefABCDEF');
+
+export function skipValue(view: DataView, start: number, end: number, depth: number): number {
+  if (start >= end) return UNUSUAL;
+  const first = view.getUint8(start);
+  if (first === QUOTE) return skipString(view, start, end);
+  if (first <= ZERO + 9) return skipNumber(view, start, end);
+  if (first === OPEN_OBJECT || first === OPEN_ARRAY) return skipContainer(view, start, end, depth + 1);
+  if (start + 5 > end) return UNUSUAL;
+  const word = view.getInt32(start, true);
+  if (word === TRUE || word === NULL) return start + 4;
+  return word === FALSE && view.getUint8(start + 4) === 0x65 ? start + 5 : UNUSUAL;
+}
+
+function skipContainer(view: DataView, start: number, end: number, depth: number): number {
+  const close = view.getUint8(start) === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_ARRAY;
+  if (depth > DEEPEST || start + 1 >= end) return UNUSUAL;
+  if (view.getUint8(start + 1) === close) return start + 2;
+  for (let at = start + 1; at < end; at += 1) {
+    if (close === CLOSE_OBJECT) {
+      at = view.getUint8(at) === QUOTE ? skipString(view, at, end) : UNUSUAL;
+      if (at < 0 || at >= end || view.getUint8(at) !== COLON) return UNUSUAL;
+      at += 1;
+    }
+    at = skipValue(view, at, end, depth);
+    if (at < 0 || at >= end) return UNUSUAL;
+    const next = view.getUint8(at);
+    if (next !== COMMA) return next === close ? at + 1 : UNUSUAL;
+  }
+  return UNUSUAL;
+}
+
+function skipString(view: DataView, start: number, end: number): number {
+  let at = start + 1;
+  for (;;) {
+    at = skipPlain(view, at, end);
+    if (at >= end) return UNUSUAL;
+    const byte = view.getUint8(at);
+    if (byte === QUOTE) return at + 1;
+    if (byte !== BACKSLASH || at + 1 >= end) return UNUSUAL;
+    at = IS_SHORT_ESCAPE[view.getUint8(at + 1)] ? at + 2 : skipUnicodeEscape(view, at, end);
+    if (at < 0) return UNUSUAL;
+  }
+}
+
+function skipUnicodeEscape(view: DataView, start: number, end: number): number {
+  if (start + 6 > end || view.getUint8(start + 1) !== 0x75) return UNUSUAL;
+  for (let at = start + 2; at < start + 6; at++) if (!IS_HEX[view.getUint8(at)]) return UNUSUAL;
+  return start + 6;
+}
+
+/** Finds the next control character, quote or backslash, four bytes at a time. Most of a scan is spent here. */
+export function skipPlain(view: DataView, start: number, end: number): number {
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    // Each subtraction borrows the top bit of the first such byte. The XOR with 2 moves a quote next to the controls.
+    const borrows = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
+    const found = borrows & ~word & 0x80808080;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  }
+  for (; at < end; at += 1) {
+    const byte = view.getUint8(at);
+    if (byte === QUOTE || byte === BACKSLASH || byte < 0x20) break;
+  }
+  return at;
+}
+
+/** A number with an exponent ends early here, which makes its line unusual. */
+function skipNumber(view: DataView, start: number, end: number): number {
+  const first = view.getUint8(start) === MINUS ? start + 1 : start;
+  const whole = skipDigits(view, first, end);
+  if (whole === first || (view.getUint8(first) === ZERO && whole > first + 1)) return UNUSUAL;
+  if (whole >= end || view.getUint8(whole) !== POINT) return whole;
+  const fraction = skipDigits(view, whole + 1, end);
+  return fraction > whole + 1 ? fraction : UNUSUAL;
+}
+
+function skipDigits(view: DataView, start: number, end: number): number {
+  let at = start;
+  while (at < end && (view.getUint8(at) - ZERO) >>> 0 < 10) at += 1;
+  return at;
+}
+
+/** The value of a run of at most nine digits, or -1 if it is anything else. */
+export function digitsAt(view: DataView, start: number, end: number): number {
+  if (end - start > 9) return -1;
+  let number = 0;
+  for (let at = start; at < end; at++) {
+    const digit = view.getUint8(at) - ZERO;
+    if (digit < 0 || digit > 9) return -1;
+    number = number * 10 + digit;
+  }
+  return number;
+}
