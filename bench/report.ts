@@ -21,6 +21,7 @@ function timed(env, ...command) {
     env,
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
+    timeout: 60_000,
   });
   const wall = performance.now() - start;
   assert.equal(status, 0, stderr ?? 'GNU time is not installed');

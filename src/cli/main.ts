@@ -8,6 +8,7 @@ import { printable } from '../core/model/text';
 import { providers } from '../core/providers';
 import { findRoots } from '../core/roots';
 import { GROUPINGS } from '../core/usage/report';
+import { avoidHangAtExit } from './exit';
 import type { Host } from './host';
 import { Terminal } from './terminal';
 import type { UsageOptions } from './usage';
@@ -104,6 +105,7 @@ async function main(): Promise<void> {
       process.exitCode = FAILURE;
     }
   }
+  avoidHangAtExit();
 }
 
 void main();

@@ -1,0 +1,11 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
+/**
+ * Node can hang as it exits: it waits for V8's background compiler, which may itself be waiting for a garbage
+ * collection that the exiting thread never runs. Collecting first answers that request and leaves room for any other.
+ */
+export function avoidHangAtExit(): void {
+  setFlagsFromString('--expose-gc');
+  (runInNewContext('gc') as () => void)();
+}
