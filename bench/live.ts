@@ -1,5 +1,5 @@
 // Live cards: 50 open sessions on top of a large history, through the extension, the web page and the CLI.
-import { copyFileSync, existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../test/support/browser';
@@ -17,12 +17,20 @@ const IDLE_SECONDS = 62;
 const WATCH_CARDS = `{
   window.shownAt = {};
   const note = (key) => (shownAt[key] ??= performance.timeOrigin + performance.now());
-  new MutationObserver(() => {
+  const look = () => {
     const cards = [...document.querySelectorAll('.card')];
     if (cards.length > 0) note('first');
     if (cards.length >= ${OPEN_SESSIONS} && cards.every((card) => card.querySelector('.cost').textContent !== '—')) note('numbers');
     for (const card of cards) note(card.dataset.look + ' ' + card.querySelector('.line .text').textContent);
-  }).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['data-look'] });
+  };
+  // A webview replaces its document after this script has run, so wait for the page's own.
+  const timer = setInterval(() => {
+    if (!document.querySelector('main')) return;
+    clearInterval(timer);
+    note('page');
+    new MutationObserver(look).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['data-look'] });
+    look();
+  }, 4);
 }`;
 
 export async function benchLive(sandbox, history) {
@@ -52,6 +60,7 @@ export async function benchLive(sandbox, history) {
 
 async function benchExtension(sandbox, sessions) {
   const results = join(sandbox.home, 'probe.json');
+  const probed = () => JSON.parse(readFileSync(results, 'utf8'));
   const editor = await Editor.start(sandbox, {
     folder: sandbox.folder('shop'),
     env: { LOOKOUT_PROBE: results },
@@ -63,17 +72,22 @@ async function benchExtension(sandbox, sessions) {
   await sleep(8000);
   await editor.command('Benchmark: Start');
   const frame = await editor.webview('.card');
-  await frame.evaluate('window.shownAt ?? eval(' + JSON.stringify(WATCH_CARDS) + ')');
   const numbersAt = await shownAt(frame, 'numbers');
   await measureChanges('Extension', frame, sessions);
   await editor.command('Benchmark: End');
-  await until(() => existsSync(results));
+  await until(() => probed().startedAt);
 
-  const { startedAt, activateMs, longestStallMs, pid } = JSON.parse(readFileSync(results, 'utf8'));
+  const { startedAt, activateMs, gapMs, workMs, pid } = probed();
   report('Extension: load and activate', activateMs, 'ms', 50);
+  report(
+    'Extension: activation until VS Code has loaded the webview',
+    (await shownAt(frame, 'page')) - startedAt,
+    'ms',
+  );
   report('Extension: activation to first cards', (await shownAt(frame, 'first')) - startedAt, 'ms', 300);
   report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
-  report('Extension: longest stall of the host, start to finish', longestStallMs, 'ms', 16);
+  report('Extension: longest stretch of work in the host', workMs, 'ms', 16);
+  report('Extension: longest gap in the host, waiting for a core too', gapMs, 'ms');
   await sleep(10_000);
   report('Extension: idle CPU of the whole extension host', (await idleCpuPercent([pid], IDLE_SECONDS))[0], '%', 0.5);
   await editor.page.close();
@@ -105,7 +119,7 @@ async function benchPage(sandbox, sessions) {
 }
 
 function shownAt(frame, key) {
-  return until(() => frame.evaluate((name) => window.shownAt[name], key), 60_000);
+  return until(() => frame.evaluate((name) => window.shownAt[name], key), 15_000);
 }
 
 /** From just before a file is written until the page's DOM shows the change. */

@@ -1,27 +1,33 @@
 // Stands in for the extension's entry point in a benchmark, and measures it from inside the extension host.
-const { writeFileSync } = require('node:fs');
+const { readFileSync, writeFileSync } = require('node:fs');
 const vscode = require('vscode');
 
 const now = () => performance.timeOrigin + performance.now();
+const threadCpuMs = () => parseInt(readFileSync('/proc/thread-self/schedstat', 'utf8')) / 1e6;
+const save = (results) => writeFileSync(process.env.LOOKOUT_PROBE, JSON.stringify({ pid: process.pid, ...results }));
 
 // It waits for a command, since the editor's own start-up would otherwise be charged to Lookout.
-exports.activate = (context) => void vscode.commands.registerCommand('lookout.benchmark', () => measure(context));
+exports.activate = (context) => {
+  save({});
+  vscode.commands.registerCommand('lookout.benchmark', () => measure(context));
+};
 
 function measure(context) {
   const startedAt = now();
   require('./lookout-extension.cjs').activate(context);
   const activateMs = now() - startedAt;
 
-  let [longestStallMs, last] = [0, now()];
+  // A gap between turns is the host's own work, plus any time that the browser beside it had both cores.
+  const longest = { gapMs: 0, workMs: 0 };
+  let last = null;
   const timer = setInterval(() => {
-    longestStallMs = Math.max(longestStallMs, now() - last - 1);
-    last = now();
+    const turn = { at: now(), cpu: threadCpuMs() };
+    longest.gapMs = Math.max(longest.gapMs, last ? turn.at - last.at - 1 : 0);
+    longest.workMs = Math.max(longest.workMs, last ? turn.cpu - last.cpu : 0);
+    last = turn;
   }, 1);
   vscode.commands.registerCommand('lookout.benchmarkEnd', () => {
     clearInterval(timer);
-    writeFileSync(
-      process.env.LOOKOUT_PROBE,
-      JSON.stringify({ startedAt, activateMs, longestStallMs, pid: process.pid }),
-    );
+    save({ startedAt, activateMs, ...longest });
   });
 }

@@ -4,6 +4,7 @@ import { scan } from './core/history/scan';
 import type { HistoryMessage, HistoryTask, HistoryUpdate } from './core/history/thread';
 import { updateHistory } from './core/history/update';
 import { causeOf } from './core/io/errors';
+import { lowerThreadPriority } from './core/io/threadPriority';
 import { providers } from './core/providers';
 import type { Provider } from './core/providers/provider';
 
@@ -20,6 +21,7 @@ function providerOf(id: string): Provider {
 }
 
 async function update({ home, roots }: HistoryTask & { type: 'update' }): Promise<HistoryUpdate> {
+  lowerThreadPriority(15);
   const result: HistoryUpdate = { tables: [], warnings: [] };
   let posted = -1;
   const onProgress = (read: number, all: number) => {

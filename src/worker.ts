@@ -4,11 +4,13 @@ import { lookoutHome } from './core/config';
 import { Engine } from './core/engine';
 import type { EngineSetup } from './core/engineThread';
 import { historyOnThread } from './core/history/thread';
+import { lowerThreadPriority } from './core/io/threadPriority';
 import type { Snapshot } from './core/model/snapshot';
 import { providers } from './core/providers';
 import { findRoots } from './core/roots';
 import { changesBetween } from './core/wire';
 
+lowerThreadPriority(5);
 const { env, home, extraRoots } = workerData as EngineSetup;
 const [roots, ownHome] = [findRoots(providers, env, home, extraRoots), lookoutHome(env, home)];
 const history = historyOnThread(__dirname, ownHome, roots);

@@ -1,24 +1,17 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { causeOf } from '../core/io/errors';
 import { keyOf } from '../core/model/session';
 import type { Snapshot } from '../core/model/snapshot';
+import { pageHtml } from '../core/page';
 import { BoardFeed } from '../core/view/board';
-import { pageHtml } from '../core/view/pageHtml';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 
 const LOOPBACK = '127.0.0.1';
 /** A page that a hostile site has pointed at this address still sends that site's name. The port may be a tunnel's. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
-const ASSETS = new Map([
-  ['/sidebar.js', 'text/javascript'],
-  ['/sidebar.css', 'text/css'],
-  ['/browser.css', 'text/css'],
-]);
 
 /** The sidebar as a web page: on loopback, behind a token, and with no way to act on a session. */
 export class WebServer {
@@ -83,20 +76,14 @@ export class WebServer {
     if (request.method !== 'GET') return refuse(response, 405, 'This page is read-only.');
     if (pathname === '/events') return this.subscribe(response);
 
-    const type = pathname === '/' ? 'text/html' : ASSETS.get(pathname);
-    if (!type) return refuse(response, 404, 'There is no such page.');
-    const body = pathname === '/' ? this.html() : await readFile(join(this.assets, pathname));
-    response.writeHead(200, { 'content-type': `${type}; charset=utf-8` }).end(body);
+    if (pathname !== '/') return refuse(response, 404, 'There is no such page.');
+    const html = await pageHtml(this.assets, 'sidebar.js', ['browser.css', 'sidebar.css']);
+    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html);
   }
 
   private isToken(given: string): boolean {
     const [a, b] = [Buffer.from(given), Buffer.from(this.token)];
     return a.length === b.length && timingSafeEqual(a, b);
-  }
-
-  private html(): string {
-    const url = (name: string) => `/${name}?token=${this.token}`;
-    return pageHtml({ origin: "'self'", script: url('sidebar.js'), styles: [url('browser.css'), url('sidebar.css')] });
   }
 
   private subscribe(response: ServerResponse): void {

@@ -34,7 +34,10 @@ export class App implements vscode.Disposable {
     this.engine = this.startEngine();
     this.marks = this.loadMarks();
     if (context.globalState.get(MARKS_KEY) === undefined) this.saveMarks(this.marks);
-    this.sidebar = new Sidebar(context.extensionUri, { ready: () => this.render(), open: (id) => this.openById(id) });
+    this.sidebar = new Sidebar(context.asAbsolutePath('dist'), {
+      ready: () => this.render(),
+      open: (id) => this.openById(id),
+    });
     this.subscriptions = [
       this.log,
       this.sidebar,

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { asObject, asText } from '../core/model/json';
 import type { Snapshot } from '../core/model/snapshot';
+import { pageHtml } from '../core/page';
 import { BoardFeed, countStates, type Viewpoint } from '../core/view/board';
-import { pageHtml } from '../core/view/pageHtml';
 import { vitalsLine } from '../format';
 import type { HostMessage } from '../protocol';
 
@@ -29,22 +29,20 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
   });
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    private readonly assets: string,
     private readonly listener: SidebarListener,
   ) {}
 
-  resolveWebviewView(view: vscode.WebviewView): void {
+  async resolveWebviewView(view: vscode.WebviewView): Promise<void> {
     const { webview } = view;
-    const dist = vscode.Uri.joinPath(this.extensionUri, 'dist');
-    const url = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
     this.view = view;
     this.feed = null;
-    webview.options = { enableScripts: true, localResourceRoots: [dist] };
-    webview.html = pageHtml({ origin: webview.cspSource, script: url('sidebar.js'), styles: [url('sidebar.css')] });
+    webview.options = { enableScripts: true, localResourceRoots: [] };
     webview.onDidReceiveMessage((message: unknown) => this.receive(message));
     view.onDidDispose(() => {
       if (this.view === view) this.view = this.feed = null;
     });
+    webview.html = await pageHtml(this.assets, 'sidebar.js', ['sidebar.css']);
   }
 
   show(snapshot: Snapshot, viewpoint: Viewpoint): void {

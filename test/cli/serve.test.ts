@@ -30,7 +30,7 @@ describe('lookout serve', () => {
   it('serves only on loopback, and only with the token and its own Host', async () => {
     const { url, status } = await serve();
     assert.equal(url.hostname, '127.0.0.1');
-    for (const path of ['/', '/events', '/sidebar.js']) {
+    for (const path of ['/', '/events']) {
       assert.equal(await status(path + url.search), 200);
       assert.equal(await status(path), 403);
       assert.equal(await status(`${path}?token=${'x'.repeat(32)}`), 403);

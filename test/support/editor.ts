@@ -15,6 +15,7 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
   'remote.autoForwardPorts': false,
+  'remote.autoForwardPortsSource': 'output', // otherwise the idle host spends 4% of a core looking for ports
 };
 
 async function freePort() {
