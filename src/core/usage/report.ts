@@ -1,7 +1,7 @@
 import { dayKey, weekOf, type Calendar } from '../model/days';
 import type { Pricer } from './prices';
 import type { BookedRequest, RequestTable } from './requestTable';
-import { addRequest, emptySpend, type Spend } from './spend';
+import { addRequest, emptySpend, sumOf, type Spend } from './spend';
 
 export const GROUPINGS = ['day', 'week', 'month', 'model', 'project', 'branch', 'session', 'agent'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
@@ -47,7 +47,6 @@ export function isPeriod(by: Grouping): boolean {
 export function usageReport(allBooks: readonly Books[], query: Query): Report {
   const { by, calendar, since = -Infinity, until = Infinity, models, projects } = query;
   const groups = new Map<string | null, Spend>();
-  const total = emptySpend();
   const unpriced = new Set<string>();
   let firstDay = Infinity;
 
@@ -66,7 +65,6 @@ export function usageReport(allBooks: readonly Books[], query: Query): Report {
       const cost = price(request);
       if (cost === null) unpriced.add(request.model);
       addRequest(spend, request, cost);
-      addRequest(total, request, cost);
     }
   }
 
@@ -76,7 +74,7 @@ export function usageReport(allBooks: readonly Books[], query: Query): Report {
   if (!isPeriod(by)) rows.sort((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0));
   return {
     rows,
-    total,
+    total: sumOf(rows),
     unpricedModels: [...unpriced].sort(),
     firstDay: firstDay === Infinity ? null : dayKey(firstDay),
   };

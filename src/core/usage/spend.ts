@@ -16,14 +16,20 @@ export function emptySpend(): Spend {
 
 export const NO_SPEND: Readonly<Spend> = emptySpend();
 
-export function addRequest(spend: Spend, tokens: Tokens, costUsd: number | null): void {
+export function addRequest(spend: Spend, tokens: Tokens, costUsd: number | null, requests = 1): void {
   const { usage } = spend;
   if (costUsd !== null) spend.costUsd = (spend.costUsd ?? 0) + costUsd;
   else if (usage.requests === 0) spend.costUsd = null;
-  usage.requests += 1;
+  usage.requests += requests;
   usage.input += tokens.input;
   usage.output += tokens.output;
   usage.cacheRead += tokens.cacheRead;
   usage.cacheWrite5m += tokens.cacheWrite5m;
   usage.cacheWrite1h += tokens.cacheWrite1h;
+}
+
+export function sumOf(spends: readonly Spend[]): Spend {
+  const total = emptySpend();
+  for (const { usage, costUsd } of spends) addRequest(total, usage, costUsd, usage.requests);
+  return total;
 }
