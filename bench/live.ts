@@ -12,6 +12,8 @@ const OPEN_SESSIONS = 50;
 const ROUNDS = 100;
 /** Long enough to take in the once-a-minute survey. */
 const IDLE_SECONDS = 62;
+/** V8 goes on collecting garbage for a while after any burst of work. */
+const SETTLE_SECONDS = 25;
 
 /** Notes when each card first shows each text and look, by the page's own clock. */
 const WATCH_CARDS = `{
@@ -69,7 +71,8 @@ async function benchExtension(sandbox, sessions) {
   await editor.page.addInitScript(WATCH_CARDS);
   await editor.reload();
   await editor.activityIcon.click();
-  await sleep(8000);
+  await sleep(SETTLE_SECONDS * 1000);
+  const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS / 2);
   await editor.command('Benchmark: Start');
   const frame = await editor.webview('.card');
   const numbersAt = await shownAt(frame, 'numbers');
@@ -88,8 +91,10 @@ async function benchExtension(sandbox, sessions) {
   report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
   report('Extension: longest stretch of work in the host', workMs, 'ms', 16);
   report('Extension: longest gap in the host, waiting for a core too', gapMs, 'ms');
-  await sleep(10_000);
-  report('Extension: idle CPU of the whole extension host', (await idleCpuPercent([pid], IDLE_SECONDS))[0], '%', 0.5);
+  await sleep(SETTLE_SECONDS * 1000);
+  const [withLookout] = await idleCpuPercent([pid], IDLE_SECONDS);
+  report('Extension: idle CPU of the whole host, before Lookout starts', editorAlone, '%');
+  report('Extension: idle CPU of the whole host, with Lookout', withLookout, '%', 0.5);
   await editor.page.close();
 }
 

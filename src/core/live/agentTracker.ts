@@ -91,7 +91,8 @@ export class AgentTracker {
     this.sweep(now);
     for (const id of this.allSessionIds()) this.reshaped.add(id);
     for (const [id, session] of this.sessions) {
-      session.invalidate();
+      // The agent's settings or the repository may have changed, and neither is watched.
+      if (session.isOpen) session.invalidate();
       if (session.isOpen || this.isOfInterest(id)) this.recheck(session);
       else if (this.forks.has(id)) this.wanted.delete(id);
       else this.release(session);

@@ -65,6 +65,13 @@ describe('the usage ledger', () => {
     assert.deepEqual([sizes, totals().input], [[line.length], 12]);
   });
 
+  it('reads a file that is too large to be one string', () => {
+    const path = write('a.jsonl', replies(1));
+    fs.truncateSync(path, 600e6);
+    fs.appendFileSync(path, `\n${jsonLines(replies(2))}`);
+    assert.equal(totals().input, 3);
+  });
+
   it('finds the model of a compaction call whose lines span two scans', () => {
     const call = (attachment) => ({ type: 'attachment', uuid: 'u', timestamp: '2026-12-01T00:00:00Z', attachment });
     const path = write('a/subagents/model-calls/calls.jsonl.record', [call({ sent: { model: 'claude-sonnet-5-6' } })]);
