@@ -4,7 +4,15 @@ import { createRequire } from 'node:module';
 
 const debug = Boolean(process.env.LOOKOUT_DEBUG_BUILD);
 const common = { bundle: true, outdir: 'dist', minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning' };
-const node = { ...common, platform: 'node', target: 'node20', format: 'cjs', outExtension: { '.js': '.cjs' } };
+// jsonc-parser's main build loads its parts at run time, so only its module build can be bundled.
+const node = {
+  ...common,
+  mainFields: ['module', 'main'],
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+};
 
 /** Runs each `*.inline.ts` now, and bundles only the data that it exports. */
 const inlineData = {

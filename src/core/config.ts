@@ -1,3 +1,4 @@
+import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { join } from 'node:path';
 import { loadJson } from './io/loadJson';
 import { expandHome } from './io/paths';
@@ -20,10 +21,21 @@ export function lookoutHome(env: Environment, userHome: string): string {
   return expandHome(env.LOOKOUT_HOME?.trim() ? env.LOOKOUT_HOME : '~/.lookout', userHome);
 }
 
+/** People edit this file, so it may have comments and trailing commas, as the editor's own settings do. */
+function parseEdited(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first) return value ?? {};
+  throw new Error(
+    `line ${text.slice(0, first.offset).split('\n').length} is not valid JSON (${printParseErrorCode(first.error)})`,
+  );
+}
+
 /** Throws, naming the file and the mistake: a price that was silently ignored would be a wrong number. */
 export function loadConfig(home: string): Config {
   const path = join(home, 'config.json');
-  const loaded = loadJson(path);
+  const loaded = loadJson(path, parseEdited);
   if (loaded.kind === 'missing') return DEFAULT_CONFIG;
   const fail = (why: string): never => {
     throw new Error(`could not use ${path}: ${why}`);

@@ -180,7 +180,7 @@ describe('lookout usage', () => {
       aliases: { [profile]: 'claude-sonnet-5-6' },
       prices: { 'glm-5': rates(1), 'claude-opus-4-5': rates(4) },
     };
-    configure(`\ufeff${JSON.stringify(config, null, '\t').replaceAll('\n', '\r\n')}`);
+    configure(`\ufeff// Ours\r\n${JSON.stringify(config, null, '\t').replaceAll('\n', '\r\n').replace(/}$/, ',}')}`);
     assert.deepEqual(costs('--by model'), { 'claude-opus-4-5-20251101': 4, [profile]: 2, 'glm-5': 1 });
     assert.equal(lookout(sandbox, ['show', 'a', '--json']).json().costUsd, 7);
   });
@@ -188,7 +188,7 @@ describe('lookout usage', () => {
   it('refuses a broken config.json, and names the mistake', () => {
     mkdirSync(sandbox.root);
     for (const [config, cause] of [
-      ['{"prices":{},}', /JSON/],
+      ['{\n"prices" {}}', /line 2 is not valid JSON/],
       [{ price: {} }, /"price"/],
       [{ prices: { m: { input: 1 } } }, /prices\["m"\]\.output must be a number/],
       [{ prices: { m: { input: -1 } } }, /prices\["m"\]\.input/],

@@ -43,6 +43,13 @@ describe('counting requests', () => {
     check({ 'a.jsonl': lines }, { a: { usage: { requests: 3, input: 50, output: 21 } } });
   });
 
+  it('reads counts that a gateway sent as text', () => {
+    check(
+      { 'a.jsonl': [reply('m1', tokens('10', '5')), reply('m2', tokens('1', '1'))] },
+      { a: { usage: { input: 11, output: 6 } } },
+    );
+  });
+
   it('merges the lines of one attempt whose input grew, as it does after a server-side search', () => {
     const lines = [tokens(10, 1), tokens(900, 50)].map((usage) => reply('m1', usage, { requestId: 'r1' }));
     check({ 'a.jsonl': lines }, { a: { usage: { requests: 1, input: 900, output: 50 } } });

@@ -10,14 +10,14 @@ export type Loaded =
   | { kind: 'ok'; text: string; value: JsonObject; modifiedAt: number };
 
 /** Reads a small file that holds one JSON object. Missing and broken are different answers. */
-export function loadJson(path: string): Loaded {
+export function loadJson(path: string, parse: (text: string) => unknown = JSON.parse): Loaded {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return { kind: 'missing' };
     if (!stats.isFile()) return { kind: 'broken', why: 'it is not a file' };
     if (stats.size > LARGEST_MIB * 2 ** 20) return { kind: 'broken', why: `it is larger than ${LARGEST_MIB} MiB` };
     const text = new TextDecoder().decode(readFileSync(path));
-    const value: unknown = JSON.parse(text);
+    const value = parse(text);
     return isObject(value)
       ? { kind: 'ok', text, value, modifiedAt: stats.mtimeMs }
       : { kind: 'broken', why: 'it is not a JSON object' };

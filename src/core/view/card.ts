@@ -1,3 +1,4 @@
+import { UNKNOWN } from '../../format';
 import type { Card, SubagentRow } from '../../protocol';
 import { keyOf, type Session, type Subagent } from '../model/session';
 import {
@@ -20,7 +21,7 @@ export function cardOf(session: Session, unread: boolean, here: boolean): Card {
   const { context, activity } = session;
   const [title, status, line] = [titleOf(session), statusOf(session), lineOf(session)];
   const current = session.state === 'closed' ? [] : session.subagents.filter((agent) => agent.current);
-  const subagents = subagentRows(current);
+  const subagents = subagentRows(current, session.loading);
   const vitals = session.loading ? [] : vitalsOf(session).map(([label, text]) => `${label}: ${text}`);
   const elsewhere = here ? null : whereOf(session);
   return {
@@ -50,7 +51,7 @@ export function cardOf(session: Session, unread: boolean, here: boolean): Card {
 }
 
 /** In tree order. When there are too many, those still running are kept. */
-function subagentRows(agents: readonly Subagent[]): SubagentRow[] {
+function subagentRows(agents: readonly Subagent[], loading: boolean): SubagentRow[] {
   const byNeed = agents.toSorted((a, b) => Number(b.state === 'running') - Number(a.state === 'running'));
   const shown = new Set(byNeed.slice(0, MOST_SUBAGENT_ROWS));
   return withDepths(agents.filter((agent) => shown.has(agent))).map(([agent, depth]) => ({
@@ -58,7 +59,7 @@ function subagentRows(agents: readonly Subagent[]): SubagentRow[] {
     depth,
     state: agent.state,
     task: agent.description ?? agent.type ?? 'Sub-agent',
-    cost: spendOf(agent),
+    cost: loading ? UNKNOWN : spendOf(agent),
   }));
 }
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { keyOf } from '../../../src/core/model/session';
 import { BoardFeed } from '../../../src/core/view/board';
+import { cardOf } from '../../../src/core/view/card';
 import { newestOf, sessionUnder } from '../../../src/core/view/focus';
 import { isUnread, markRead, readMarksFrom } from '../../../src/core/view/readMarks';
 import { costOf, levelOf } from '../../../src/core/view/wording';
@@ -73,6 +74,15 @@ describe('the board', () => {
     const [card] = board().cards;
     assertHas(card, { hiddenSubagents: 3, line: { before: 'Waiting on 1 of 9 sub-agents' } });
     assert.ok(card.subagents.some(({ task }) => task === 'Running'));
+  });
+
+  it('shows no cost before a session has been read', () => {
+    const session = sandbox.session().prompt('Go').announce('busy');
+    session.spawn('Audit');
+    assertHas(cardOf({ ...sandbox.stateOf(session), loading: true }, false, false), {
+      cost: '—',
+      subagents: [{ cost: '—' }],
+    });
   });
 
   it('marks a guess', () => {

@@ -81,6 +81,8 @@ function standingOf(line: JsonObject, sessionId: string): Request['standing'] {
   return (line.sessionId ?? sessionId) === sessionId ? Standing.own : Standing.stray;
 }
 
+/** Claude Code passes on what the API sent, and a gateway may send digits as text. */
 function count(value: unknown): number {
-  return typeof value === 'number' && value > 0 && value < LARGEST_COUNT ? Math.round(value) : 0;
+  const number = typeof value === 'string' ? Number(value) : value;
+  return typeof number === 'number' && number > 0 && number < LARGEST_COUNT ? Math.round(number) : 0;
 }
