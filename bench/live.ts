@@ -68,11 +68,14 @@ async function benchExtension(sandbox, sessions) {
     env: { LOOKOUT_PROBE: results },
     prepare: installProbe,
   });
+  await sleep(SETTLE_SECONDS * 1000);
+  const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS / 2);
+
+  // Lookout starts in a window that has just loaded, as it does for a user.
   await editor.page.addInitScript(WATCH_CARDS);
   await editor.reload();
   await editor.activityIcon.click();
-  await sleep(SETTLE_SECONDS * 1000);
-  const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS / 2);
+  await sleep(8000);
   await editor.command('Benchmark: Start');
   const frame = await editor.webview('.card');
   const numbersAt = await shownAt(frame, 'numbers');
