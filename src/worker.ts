@@ -10,6 +10,9 @@ import { providers } from './core/providers';
 import { findRoots } from './core/roots';
 import { changesBetween } from './core/wire';
 
+/** On a machine with few cores, parsing would slow the editor while it builds the view for the first cards. */
+const WEBVIEW_HEAD_START = 200;
+
 lowerThreadPriority(5);
 const { env, home, extraRoots } = workerData as EngineSetup;
 const [roots, ownHome] = [findRoots(providers, env, home, extraRoots), lookoutHome(env, home)];
@@ -21,4 +24,4 @@ parentPort?.on('message', () => engine.refresh());
 engine.watch((snapshot) => {
   parentPort?.postMessage(changesBetween(sent, snapshot));
   sent = snapshot;
-});
+}, WEBVIEW_HEAD_START);

@@ -95,8 +95,11 @@ export class Engine {
     return this.read();
   }
 
-  /** Calls `listener` with the first cards as soon as the registry is read, and then on every change. */
-  watch(listener: (snapshot: Snapshot) => void): void {
+  /**
+   * Calls `listener` with the first cards as soon as the registry is read, and then on every change.
+   * Transcripts are left unread for `headStart` milliseconds, unless a file changes first.
+   */
+  watch(listener: (snapshot: Snapshot) => void, headStart = 0): void {
     this.listener = listener;
     this.watchers = new FolderWatchers((folder, name) => {
       this.hint(folder, name);
@@ -105,7 +108,7 @@ export class Engine {
     let ticks = 0;
     this.ticker = setInterval(() => this.tick(++ticks), TICK);
     for (const tracker of this.trackers) tracker.survey(Date.now());
-    this.publish();
+    this.publish(headStart);
   }
 
   /** Looks at everything again now. */
@@ -188,14 +191,15 @@ export class Engine {
     this.publishTimer = setTimeout(() => this.publish(), delay);
   }
 
-  private publish(): void {
+  private publish(pause = 0): void {
     const previous = this.last;
     const snapshot = this.snapshot();
     this.publishedAt = performance.now();
     this.updateWatchers();
     // The tick catches any expiry further off.
     const expiresIn = Math.min(...this.trackers.map((tracker) => tracker.expiresAt)) - Date.now();
-    if (this.isBusy) this.wake();
+    if (this.isBusy && pause > 0) this.publishIn(pause);
+    else if (this.isBusy) this.wake();
     else if (expiresIn < TICK) this.publishIn(Math.max(expiresIn, 1));
     if (snapshot !== previous) this.listener(snapshot);
     // Live sessions come first.
