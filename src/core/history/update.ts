@@ -74,7 +74,9 @@ function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJo
   const gone = new Set(ledger.files.keys());
   for (const sessionId of catalog.sessionIds()) {
     const files = catalog.filesOf(sessionId).filter(({ format }) => format === 'lines');
-    for (const [index, file] of files.entries()) {
+    // A sub-agent may work elsewhere, so it speaks only for a session that has no transcript of its own.
+    const placing = files.find(({ thread }) => thread === null) ?? files[0];
+    for (const file of files) {
       const path = file.path.slice(catalog.root.length);
       const known = ledger.files.get(path);
       gone.delete(path);
@@ -82,14 +84,7 @@ function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJo
         const stats = statSync(file.path);
         if (known && isCurrent(known, stats)) continue;
         const unreadBytes = stats.size - (known?.inode === stats.ino && known.offset < stats.size ? known.offset : 0);
-        // A sub-agent may work elsewhere, so it speaks only for a session that has no transcript of its own.
-        const placesSession =
-          index ===
-          Math.max(
-            0,
-            files.findIndex(({ thread }) => thread === null),
-          );
-        jobs.push({ ...file, path, known, unreadBytes, placesSession, modifiedAt: stats.mtimeMs });
+        jobs.push({ ...file, path, known, unreadBytes, placesSession: file === placing, modifiedAt: stats.mtimeMs });
       } catch (error) {
         if (!isMissing(error)) problems.push({ path: file.path, message: causeOf(error) });
       }
