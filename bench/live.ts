@@ -93,7 +93,7 @@ async function benchExtension(sandbox, sessions) {
   report('Extension: activation to first cards', (await shownAt(frame, 'first')) - startedAt, 'ms', 300);
   report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
   report('Extension: longest stretch of work in the host', workMs, 'ms', 16);
-  report('Extension: longest gap in the host, waiting for a core too', gapMs, 'ms');
+  report('Extension: longest gap in the host, waiting for a core too', gapMs, 'ms', 16);
   await sleep(SETTLE_SECONDS * 1000);
   const [withLookout] = await idleCpuPercent([pid], IDLE_SECONDS);
   report('Extension: idle CPU of the whole host, before Lookout starts', editorAlone, '%');
