@@ -14,6 +14,11 @@ const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
 const DEEPEST = 64;
 
+/** Where a string's reader stands. Each is also the position of three bits in an entry of `PAIR_STEPS`. */
+const PLAIN = 0;
+const ESCAPING = 3;
+const STUCK = 6;
+
 /** The bytes are not plainly valid. Only JSON.parse can say more. */
 export const UNUSUAL = -1;
 
@@ -66,7 +71,49 @@ function skipString(view: DataView, start: number, end: number): number {
     if (byte !== BACKSLASH || at + 1 >= end) return UNUSUAL;
     at = IS_SHORT_ESCAPE[view.getUint8(at + 1)] ? at + 2 : skipUnicodeEscape(view, at, end);
     if (at < 0) return UNUSUAL;
+    at = skipEscaped(view, at, end);
   }
+}
+
+function stepOver(state: number, byte: number): number {
+  if (state === PLAIN) return byte === BACKSLASH ? ESCAPING : byte === QUOTE || byte < 0x20 ? STUCK : PLAIN;
+  return state === ESCAPING && IS_SHORT_ESCAPE[byte] ? PLAIN : STUCK;
+}
+
+/** For every two bytes, the state that follows each state. Second bytes come in few kinds, which share their rows. */
+function tabulatePairs(): Uint16Array {
+  const table = new Uint16Array(256 * 256);
+  const rows = new Map<number, Uint16Array>();
+  for (let second = 0; second < 256; second++) {
+    const kind = stepOver(PLAIN, second) | (stepOver(ESCAPING, second) << ESCAPING);
+    const after = (state: number, first: number) => stepOver(stepOver(state, first), second) << state;
+    const row =
+      rows.get(kind) ??
+      new Uint16Array(256).map((_, first) => after(PLAIN, first) | after(ESCAPING, first) | after(STUCK, first));
+    rows.set(kind, row);
+    table.set(row, second * 256);
+  }
+  return table;
+}
+
+const PAIR_STEPS = tabulatePairs();
+
+/** Passes most of a string that has short escapes. Code has one on every line, and stopping at each mispredicts. */
+function skipEscaped(view: DataView, start: number, end: number): number {
+  const steps = PAIR_STEPS;
+  let state = PLAIN;
+  let at = start;
+  for (; at + 8 <= end; at += 8) {
+    const low = view.getInt32(at, true);
+    const high = view.getInt32(at + 4, true);
+    let next = ((steps[low & 0xffff] ?? 0) >> state) & 7;
+    next = ((steps[low >>> 16] ?? 0) >> next) & 7;
+    next = ((steps[high & 0xffff] ?? 0) >> next) & 7;
+    next = ((steps[high >>> 16] ?? 0) >> next) & 7;
+    if (next === STUCK) break;
+    state = next;
+  }
+  return state === PLAIN ? at : at - 1;
 }
 
 function skipUnicodeEscape(view: DataView, start: number, end: number): number {
