@@ -38,9 +38,10 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
   if (jobs.length > 0) {
     const plan = { providerId: provider.id, root: root.path, jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
     const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
-    // The largest file is this thread's own.
-    const shareable = Math.min(bytes - (jobs[0]?.unreadBytes ?? 0), bytes - (helpers?.bytesEach ?? 0));
-    const count = helpers ? Math.min(helpers.most, Math.floor(shareable / helpers.bytesEach)) : 0;
+    const largest = jobs.reduce((most, job) => Math.max(most, job.unreadBytes), helpers?.bytesEach ?? 0);
+    const count = helpers ? Math.min(helpers.most, Math.floor((bytes - largest) / helpers.bytesEach)) : 0;
+    // Largest first lets threads finish together. Alone, a mix of files from the start saves V8 from compiling twice.
+    if (count > 0) jobs.sort((a, b) => b.unreadBytes - a.unreadBytes);
     const others = helpers ? Array.from({ length: count }, () => helpers.start(plan)) : [];
     const own = scan(provider, plan, () =>
       onProgress?.(Math.min(bytes, Atomics.load(plan.counters, Counter.kibRead) * 1024), bytes),
@@ -68,7 +69,7 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
   return { root, ledger, report, warnings: store.warnings };
 }
 
-/** The files that changed since their checkpoints, largest first so that threads finish together. Gone files lose theirs. */
+/** The files that changed since their checkpoints. Gone files lose theirs. */
 function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJob[] {
   const jobs: ScanJob[] = [];
   const gone = new Set(ledger.files.keys());
@@ -91,5 +92,5 @@ function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJo
     }
   }
   for (const path of gone) ledger.files.delete(path);
-  return jobs.sort((a, b) => b.unreadBytes - a.unreadBytes);
+  return jobs;
 }

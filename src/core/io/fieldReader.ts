@@ -6,9 +6,9 @@ import {
   COMMA,
   digitsAt,
   FALSE,
+  isAsciiString,
   NULL,
   OPEN_OBJECT,
-  QUOTE,
   skipPlain,
   skipValue,
   TRUE,
@@ -36,9 +36,9 @@ export class Field {
   /** Its name, a value that it has had, and the byte after. Half of all fields repeat, and then need no checking. */
   readonly whole = new BytePattern();
   misses = 0;
-  /** Most values repeat from line to line, and making a string is the costliest step. */
-  readonly lastBytes = new BytePattern();
-  lastValue: unknown = null;
+  /** The line on which it last stood as in `whole`, and that value once built: making a string is the costliest step. */
+  wholeLine = 0;
+  wholeValue: unknown = undefined;
 
   readonly nameLength: number;
 
@@ -53,16 +53,21 @@ export class Field {
  */
 export class FieldReader {
   private readonly root = new Field(new BytePattern());
-  private readonly gateValues: BytePattern[];
+  private readonly gate: Field;
+  private readonly kinds: { kind: string; bytes: BytePattern }[];
   private bytes: Buffer = Buffer.alloc(0);
   private view: DataView = new DataView(new ArrayBuffer(0));
   private line = 0;
-  readonly gate: Field;
+  /** The last time read, as far as its hour, and when that hour began. */
+  private readonly hour = new BytePattern();
+  private hourStart = NaN;
+  /** Which of the wanted kinds the line just read is. Null if it does not plainly say. */
+  kind: string | null = null;
 
-  /** Reading stops as soon as the top-level field `gateName` is a string that is not among `gateValues`. */
-  constructor(gateName: string, gateValues: readonly string[]) {
+  /** Reading stops as soon as the top-level field `gateName` is a string that is not among `kinds`. */
+  constructor(gateName: string, kinds: readonly string[]) {
     this.gate = this.field(gateName);
-    this.gateValues = gateValues.map((value) => BytePattern.of(`"${value}"`));
+    this.kinds = kinds.map((kind) => ({ kind, bytes: BytePattern.of(`"${kind}"`) }));
   }
 
   field(name: string, parent = this.root): Field {
@@ -79,6 +84,7 @@ export class FieldReader {
       this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     }
     this.line += 1;
+    this.kind = null;
     const after = this.object(start, end, this.root);
     return after === end ? 'read' : after === STOPPED ? 'stopped' : 'unusual';
   }
@@ -90,15 +96,9 @@ export class FieldReader {
   /** What JSON.parse would give for a field of the line just read. */
   value(field: Field): unknown {
     if (field.line !== this.line) return undefined;
-    const { view } = this;
-    const { start, end } = field;
-    const number = digitsAt(view, start, end);
-    if (number >= 0) return number;
-    if (!field.lastBytes.matches(view, start, end)) {
-      field.lastBytes.remember(view, start, end);
-      field.lastValue = this.parse(start, end);
-    }
-    return field.lastValue;
+    if (field.wholeLine !== this.line) return this.parse(field.start, field.end);
+    if (field.wholeValue === undefined) field.wholeValue = this.parse(field.start, field.end);
+    return field.wholeValue;
   }
 
   /** The same as `asTime` of the value. Within one hour, only the digits after it need reading. */
@@ -117,20 +117,21 @@ export class FieldReader {
     if ((minutes | seconds | milliseconds) < 0 || minutes > 59 || seconds > 59) return asTime(this.parse(start, end));
 
     const sinceHour = (minutes * 60 + seconds) * 1000 + milliseconds;
-    if (field.lastBytes.matches(view, start, start + HOUR_LENGTH)) return (field.lastValue as number) + sinceHour;
+    if (this.hour.matches(view, start, start + HOUR_LENGTH)) return this.hourStart + sinceHour;
     const text = this.parse(start, end);
     const time = asTime(text);
     if (time !== null && new Date(time).toISOString() === text) {
-      field.lastBytes.remember(view, start, start + HOUR_LENGTH);
-      field.lastValue = time - sinceHour;
+      this.hour.remember(view, start, start + HOUR_LENGTH);
+      this.hourStart = time - sinceHour;
     }
     return time;
   }
 
   private parse(start: number, end: number): unknown {
     const { view, bytes } = this;
-    if (view.getUint8(start) === QUOTE && skipPlain(view, start + 1, end) === end - 1)
-      return bytes.toString('utf8', start + 1, end - 1);
+    const number = digitsAt(view, start, end);
+    if (number >= 0) return number;
+    if (isAsciiString(view, start, end)) return bytes.toString('latin1', start + 1, end - 1);
     const word = end - start >= 4 ? view.getInt32(start, true) : 0;
     if (word === TRUE || word === FALSE) return word === TRUE;
     return word === NULL ? null : JSON.parse(bytes.toString('utf8', start, end));
@@ -150,6 +151,7 @@ export class FieldReader {
       if (repeats) {
         at += field.whole.length - 1;
         field.misses = 0;
+        field.wholeLine = line;
       } else {
         at = this.newValue(field, value, end);
         if (at < 0) return UNUSUAL;
@@ -172,8 +174,11 @@ export class FieldReader {
     if (after < 0 || after >= end) return UNUSUAL;
     // A field that never repeats, such as an id, is remembered ever more rarely.
     field.misses += 1;
-    if (!descends && (field.misses & (field.misses - 1)) === 0)
+    if (!descends && (field.misses & (field.misses - 1)) === 0) {
       field.whole.remember(view, start - field.nameLength, after + 1);
+      field.wholeLine = this.line;
+      field.wholeValue = undefined;
+    }
     return after;
   }
 
@@ -197,7 +202,7 @@ export class FieldReader {
   }
 
   private isShut(start: number, end: number): boolean {
-    for (const pattern of this.gateValues) if (pattern.matches(this.view, start, end)) return false;
-    return skipPlain(this.view, start + 1, end) === end - 1;
+    for (const { kind, bytes } of this.kinds) if (bytes.matches(this.view, start, end)) this.kind = kind;
+    return this.kind === null && skipPlain(this.view, start + 1, end) === end - 1;
   }
 }

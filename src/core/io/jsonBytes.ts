@@ -1,7 +1,7 @@
 // Passes over compact JSON in a buffer, checking it as JSON.parse would and building nothing. Each function takes the
 // position of a value's first byte and returns the one after its last, or UNUSUAL. A space between tokens is unusual.
 
-export const QUOTE = 0x22;
+const QUOTE = 0x22;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
 export const OPEN_OBJECT = 0x7b;
@@ -137,6 +137,17 @@ export function skipPlain(view: DataView, start: number, end: number): number {
     if (byte === QUOTE || byte === BACKSLASH || byte < 0x20) break;
   }
   return at;
+}
+
+/** Whether a valid value is a string in which each byte is one character. */
+export function isAsciiString(view: DataView, start: number, end: number): boolean {
+  if (view.getUint8(start) !== QUOTE || end - start < 4) return false;
+  let found = 0;
+  for (let at = start; at < end; at += 4) {
+    const word = view.getInt32(Math.min(at, end - 4), true);
+    found |= word | ((word ^ 0x5c5c5c5c) - 0x01010101);
+  }
+  return (found & 0x80808080) === 0;
 }
 
 /** A number with an exponent ends early here, which makes its line unusual. */

@@ -48,6 +48,8 @@ export class RequestTable {
   /** An open-addressed index from a key to its row number plus one. */
   private slots = new Uint32Array(0);
   private readonly names = new Names();
+  /** For each column, the name that was last booked in it and its number. The next is nearly always the same. */
+  private readonly lastNames = Array.from({ length: WIDTH }, () => ({ name: null as string | null, number: 0 }));
   private readonly ids = new Hasher();
   private readonly attempts = new Hasher();
   private readonly origins = new Map<number, number>();
@@ -72,7 +74,6 @@ export class RequestTable {
   /** Returns the request's row, or -1 for a sighting with no tokens, such as a copy whose counts were zeroed. */
   book(request: Request, sessionId: string, undatedAt: number): number {
     if (totalTokens(request) === 0) return -1;
-    const { names } = this;
     const at = request.at || Math.floor(undatedAt);
     const start = this.reserve();
     const { cells } = this;
@@ -82,11 +83,11 @@ export class RequestTable {
     cells[start + TIME_HIGH] = at / TWO_TO_32;
     cells[start + TIME_LOW] = at >>> 0;
     cells[start + STANDING] = request.standing;
-    cells[start + SESSION] = names.numberOf(request.madeBy ?? sessionId);
-    cells[start + MODEL] = names.numberOf(request.model);
-    cells[start + TIER] = names.numberOf(request.tier);
-    cells[start + REGION] = names.numberOf(request.region);
-    cells[start + BRANCH] = names.numberOf(request.branch);
+    cells[start + SESSION] = this.numberIn(SESSION, request.madeBy ?? sessionId);
+    cells[start + MODEL] = this.numberIn(MODEL, request.model);
+    cells[start + TIER] = this.numberIn(TIER, request.tier);
+    cells[start + REGION] = this.numberIn(REGION, request.region);
+    cells[start + BRANCH] = this.numberIn(BRANCH, request.branch);
     cells[start + INPUT] = request.input;
     cells[start + CACHE_READ] = request.cacheRead;
     cells[start + WRITE_5M] = request.cacheWrite5m;
@@ -157,11 +158,19 @@ export class RequestTable {
     };
   }
 
+  private numberIn(column: number, name: string | null): number {
+    const last = this.lastNames[column];
+    if (last?.name === name) return last.number;
+    const number = this.names.numberOf(name);
+    this.lastNames[column] = { name, number };
+    return number;
+  }
+
   /** Makes room for a candidate after the last row, and returns where it starts. */
   private reserve(): number {
     const start = this.count * WIDTH;
     if (start + WIDTH > this.cells.length) {
-      const cells = new Uint32Array(Math.ceil(this.count * 1.5 + 32) * WIDTH);
+      const cells = new Uint32Array(Math.ceil(this.count * 2.5 + 32) * WIDTH);
       cells.set(this.cells);
       this.cells = cells;
     }

@@ -40,7 +40,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
   return (bytes, start, end) => {
     const outcome = reader.read(bytes, start, end);
     if (outcome === 'stopped') return IRRELEVANT;
-    if (outcome === 'unusual' || reader.value(reader.gate) !== 'assistant') return null;
+    if (outcome === 'unusual' || reader.kind !== 'assistant') return null;
     return {
       type: 'assistant',
       // It is needed only in place of an id, and is new on every line.
