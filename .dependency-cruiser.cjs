@@ -20,6 +20,11 @@ module.exports = {
       { pathNot: '^src/core/providers/(index\\.ts|[^/]+/)' },
       { path: '^src/core/providers/[^/]+/' },
     ),
+    forbid(
+      'generic-setup-names-no-agent',
+      { pathNot: '^src/hooks/install/(agents\\.ts|[^/]+/)' },
+      { path: '^src/hooks/install/[^/]+/' },
+    ),
     forbid('shared-files-import-nothing', { path: '^src/(protocol|format)\\.ts' }, {}),
     forbid(
       'page-knows-only-the-protocol',

@@ -1,9 +1,10 @@
-// npm run bench -- [report] [live] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [live] [hooks] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writeHistory } from '../test/support/history';
 import { Sandbox } from '../test/support/sandbox';
+import { benchHooks } from './hooks';
 import { benchLive } from './live';
 import { report } from './measure';
 import { benchReport } from './report';
@@ -38,10 +39,12 @@ function benchSize(sandbox, title, options) {
 
 const sandbox = new Sandbox();
 try {
-  console.log(`Seed ${values.seed}`);
-  const large = values.history
-    ? copyHistory(values.history, sandbox.root)
-    : generate(sandbox.root, { megabytes: 1000 });
+  if (wants('hooks')) benchHooks(sandbox);
+  const makeLarge = () => {
+    console.log(`Seed ${values.seed}`);
+    return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });
+  };
+  const large = wants('report') || wants('live') ? makeLarge() : null;
   if (wants('report')) {
     const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, { wall: 0.5, cpu: 0.4, later: 0.1 });
     const tenthTime = benchSize(sandbox, '100 MB', { megabytes: 100 });

@@ -1,5 +1,5 @@
 import { build } from 'esbuild';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 const debug = Boolean(process.env.LOOKOUT_DEBUG_BUILD);
@@ -33,6 +33,17 @@ const inlineData = {
   },
 };
 
+/** Commands with large dependencies get a bundle each, so that the others start no slower for them. */
+const OWN_BUNDLES = ['setup', 'mcp'];
+const ownBundles = {
+  name: 'own-bundles',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^\\./(${OWN_BUNDLES.join('|')})$`) }, ({ path, kind }) =>
+      kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null,
+    );
+  },
+};
+
 /** The licence of each package whose code or data is in the bundles. */
 function notices(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
@@ -56,8 +67,10 @@ const results = await Promise.all([
     ...node,
     entryPoints: { lookout: 'src/cli/main.ts' },
     banner: { js: '#!/usr/bin/env node' },
-    plugins: [inlineData],
+    supported: { 'dynamic-import': false },
+    plugins: [inlineData, ownBundles],
   }),
+  build({ ...node, entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`) }),
   build({
     ...common,
     entryPoints: { sidebar: 'webview-ui/main.tsx', browser: 'webview-ui/browser.css' },
@@ -65,5 +78,6 @@ const results = await Promise.all([
     loader: { '.svg': 'dataurl' },
   }),
 ]);
+cpSync('src/hooks/scripts', 'dist/scripts', { recursive: true });
 chmodSync('dist/lookout.cjs', 0o755);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results).join(`\n${'-'.repeat(80)}\n\n`));

@@ -12,4 +12,6 @@ export interface Host {
   home: string;
   roots: readonly Root[];
   terminal: Terminal;
+  /** Standard input, opened only when asked for. */
+  input(): NodeJS.ReadableStream;
 }

@@ -10,6 +10,7 @@ import { findRoots } from '../core/roots';
 import { GROUPINGS } from '../core/usage/report';
 import { avoidHangAtExit } from './exit';
 import type { Host } from './host';
+import { addSetupCommands } from './setupCommands';
 import { Terminal } from './terminal';
 import type { UsageOptions } from './usage';
 
@@ -77,6 +78,8 @@ function createProgram(host: Host): Command {
         usage.error('error: --since is later than --until');
       await (await import('./usage')).reportUsage(host, options);
     });
+  addSetupCommands(command('setup', 'change an agent’s settings: hooks, the status line wrapper and more'), host);
+  command('mcp', 'serve the update_state tool on stdio').action(async () => (await import('./mcp')).serveMcp(host));
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
     .option(...json)
     .action(async (options: object) => (await import('./doctor')).doctor(host, options));
@@ -94,6 +97,7 @@ async function main(): Promise<void> {
     home: lookoutHome(env, homedir()),
     roots: findRoots(providers, env, homedir()),
     terminal: new Terminal(stdout, stderr, env),
+    input: () => process.stdin,
   };
   try {
     await createProgram(host).parseAsync();

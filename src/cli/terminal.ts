@@ -42,6 +42,11 @@ export class Terminal {
     else if (text !== null) this.warn(text);
   }
 
+  /** A question, with the cursor left after it. */
+  prompt(text: string): void {
+    this.errors.write(text);
+  }
+
   warn(text: string): void {
     this.errors.write(`lookout: ${printable(text)}\n`);
   }

@@ -1,0 +1,74 @@
+import { mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { causeOf } from '../../core/io/errors';
+import { Backups } from './backups';
+import { attempt, checkWritable, makePrivateFolder, readText, targetOf, writePrivate, writeWhole } from './files';
+import { saveNotes } from './notes';
+import { changesNothing, isInstalled, NEW_FOLDER, type Plan } from './plan';
+
+/** The wait outlasts the lock of a process that was killed. */
+const LOCK_TIMES = { stale: 5000, retries: { retries: 80, factor: 1, minTimeout: 100 } };
+
+export interface Applied {
+  /** For `planUndo`. */
+  id: string;
+  /** A plain copy of the file as it was; null if there was none. */
+  backup: string | null;
+}
+
+/** Makes exactly the planned change, or throws and leaves the file as it is. Null if there was nothing to do. */
+export async function applyPlan(plan: Plan): Promise<Applied | null> {
+  if (changesNothing(plan)) return null;
+  makePrivateFolder(plan.home);
+  const lockfilePath = join(plan.home, 'setup.lock');
+  // Losing the lock is no reason to stop: agents ignore it anyway, so it is the last look at the file that protects it.
+  const release = await lock(plan.home, { ...LOCK_TIMES, lockfilePath, onCompromised: () => undefined }).catch(
+    (error: unknown) => {
+      throw new Error(`could not take ${lockfilePath}: ${causeOf(error)}`);
+    },
+  );
+  try {
+    return attempt(`change ${plan.path}`, () => commit(plan));
+  } finally {
+    await release().catch(() => undefined);
+  }
+}
+
+function commit(plan: Plan): Applied {
+  const { home, file, before, after } = plan;
+  checkUnchanged(plan);
+  for (const script of plan.scripts) if (!isInstalled(script)) writePrivate(script.path, script.text);
+  const backups = new Backups(home);
+  const id = backups.add(plan);
+  try {
+    saveNotes(home, file, plan.notesAfter);
+    if (after !== before) replaceFile(plan);
+  } catch (error) {
+    // Dropping the backup first makes room on a full disk.
+    backups.drop(id);
+    saveNotes(home, file, plan.notesBefore);
+    throw error;
+  }
+  backups.dropOldest();
+  return { id, backup: before === null ? null : backups.pathOf(id, 'before') };
+}
+
+function replaceFile(plan: Plan): void {
+  const { file, after, encoding } = plan;
+  const folder = dirname(file);
+  checkWritable(file);
+  if (after === null) {
+    checkUnchanged(plan);
+    rmSync(file);
+    if (plan.notesBefore.has(NEW_FOLDER) && readdirSync(folder).length === 0) rmdirSync(folder);
+  } else {
+    mkdirSync(folder, { recursive: true });
+    writeWhole(file, Buffer.from(after, encoding), { lastCheck: () => checkUnchanged(plan) });
+  }
+}
+
+function checkUnchanged({ path, file, before }: Plan): void {
+  if (targetOf(path) !== file || readText(file).text !== before)
+    throw new Error('something else changed it after the preview; try again');
+}

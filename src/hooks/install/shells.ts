@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Environment } from '../../core/providers/provider';
+
+/** The command lines that run Lookout's scripts in one kind of shell. A path or a user's command is only ever text. */
+export interface Shell {
+  extension: string;
+  /** Runs a hook, and succeeds even if the script is gone. `pidVariable` holds the agent's process id. */
+  hook(script: string, agent: string, pidVariable: string): string;
+  /** Runs the status line wrapper around the user's command, or alone. */
+  wrap(script: string, command: string | null): string;
+  /** The command that `wrap` was given; undefined for a line that it did not write. */
+  unwrap(line: string): string | null | undefined;
+}
+
+const shQuote = (text: string) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
+const ifPresent = (script: string) => `lookout=${shQuote(script)}; [ ! -r "$lookout" ] ||`;
+const SH_WRAPPER =
+  /^lookout='(?:[^']|'\\'')*'; \[ ! -r "\$lookout" \] \|\| (?:\/bin\/sh "\$lookout" alone$|\. "\$lookout"; ?([^]*))/;
+
+export const sh: Shell = {
+  extension: '.sh',
+  hook: (script, agent, pidVariable) => `${ifPresent(script)} /bin/sh "$lookout" ${agent} "$${pidVariable}"`,
+  // The user's command stays as it was typed, in the same shell, and still runs if Lookout's folder is deleted.
+  wrap: (script, command) =>
+    `${ifPresent(script)} ${command === null ? '/bin/sh "$lookout" alone' : `. "$lookout"; ${command}`}`,
+  unwrap(line) {
+    const match = SH_WRAPPER.exec(line);
+    return match ? (match[1] ?? null) : undefined;
+  },
+};
+
+const RUN_FILE = 'powershell -NoProfile -NonInteractive -ExecutionPolicy Bypass -File';
+/** PowerShell ends a string at a typographic quote too. */
+const runFile = (script: string) => `${RUN_FILE} '${script.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+const POWERSHELL_WRAPPER = new RegExp(String.raw`^${RUN_FILE} '.*-statusline\.ps1' (?:alone|([A-Za-z0-9+/=]*))$`);
+
+export const powershell: Shell = {
+  extension: '.ps1',
+  hook: (script, agent, pidVariable) => `${runFile(script)} ${agent} ${pidVariable} 2>&1 | Out-Null; exit 0`,
+  wrap: (script, command) =>
+    `${runFile(script)} ${command === null ? 'alone' : Buffer.from(command, 'utf16le').toString('base64')}`,
+  unwrap(line) {
+    const match = POWERSHELL_WRAPPER.exec(line);
+    return match ? (match[1] === undefined ? null : Buffer.from(match[1], 'base64').toString('utf16le')) : undefined;
+  },
+};
+
+/** On Windows an agent runs commands through Git Bash if that is installed, and through PowerShell if not. */
+export function shellFor(platform: NodeJS.Platform, env: Environment): Shell {
+  if (platform !== 'win32') return sh;
+  const besideGit = (env.PATH ?? env.Path ?? '')
+    .split(delimiter)
+    .filter((folder) => existsSync(join(folder, 'git.exe')))
+    .flatMap((folder) => ['..', '../..'].map((up) => join(folder, up, 'bin', 'bash.exe')));
+  return [env.CLAUDE_CODE_GIT_BASH_PATH ?? '', ...besideGit].some(existsSync) ? sh : powershell;
+}
