@@ -1,4 +1,4 @@
-import type { RootReport } from '../core/model/snapshot';
+import { countSkippedLines, type RootReport } from '../core/model/snapshot';
 import { counted } from '../format';
 import type { Terminal } from './terminal';
 
@@ -20,6 +20,6 @@ export function reportProblems(terminal: Terminal, roots: readonly RootFindings[
   if (roots.some(isBroken) && roots.every((root) => isBroken(root) || !root.exists))
     throw new Error(problems.join('\n'));
   for (const problem of [...problems, ...warnings]) terminal.warn(problem);
-  const skipped = roots.flatMap((root) => root.skippedLines).reduce((sum, { count }) => sum + count, 0);
+  const skipped = countSkippedLines(roots);
   if (skipped > 0) terminal.warn(`skipped ${counted(skipped, 'line')}; "lookout doctor" says where and why`);
 }

@@ -114,6 +114,16 @@ describe('a session’s state', () => {
       check(session.fail(401, 'Invalid API key').note({ type: 'cost-state', totalCostUSD: 0 }), { state: 'idle' });
     });
 
+    it('is not at work when it is resumed after a kill that cut a sub-agent short', () => {
+      const session = Object.assign(sandbox.session(), { ago: MINUTE });
+      const agent = session.prompt('Go').spawn('Look around');
+      session.answer('Started.').ago = 0;
+      check(session.announce('idle', { status: undefined }), { state: 'idle', subagents: [{ state: 'failed' }] });
+      const stopped = notice(agent, 'stopped');
+      session.announce('idle').entry(stopped).prompt(stopped.content);
+      check(session, { state: 'idle', finishedAt: null });
+    });
+
     it('is finished, not blocked, after a turn, even with a command left running', () => {
       const session = sandbox
         .session()

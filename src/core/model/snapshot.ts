@@ -20,6 +20,10 @@ export interface RootReport {
   skippedLines: { path: string; reason: string; count: number }[];
 }
 
+export function countSkippedLines(roots: readonly Pick<RootReport, 'skippedLines'>[]): number {
+  return roots.flatMap((root) => root.skippedLines).reduce((sum, { count }) => sum + count, 0);
+}
+
 export interface Snapshot {
   /** A session is the same object from one snapshot to the next for as long as it is unchanged. */
   sessions: readonly Session[];

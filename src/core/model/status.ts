@@ -88,8 +88,9 @@ function announced(evidence: Evidence, presence: Presence, now: number): Status 
 function settlesAt({ main, running, wentIdleAt }: Evidence, { statusAt, startedAt }: Presence): number {
   if (main.turn === 'failed' || main.turn === 'interrupted') return 0;
   const noticeUnanswered = [...main.endings.values()].some(({ at }) => at >= main.turnAt && at > statusAt - FOLLOW_UP);
-  // A process that has only just resumed the session owes no follow-up for its predecessor's work.
-  const followUpDue = main.turnAt >= startedAt && (running.length > 0 || noticeUnanswered);
+  // A process that has only just resumed the session owes no follow-up for its predecessor's work, though it writes a
+  // notice that the work was stopped.
+  const followUpDue = main.askedAt >= startedAt && (running.length > 0 || noticeUnanswered);
   return followUpDue ? statusAt + FOLLOW_UP : wentIdleAt + FALSE_IDLE;
 }
 
@@ -104,7 +105,7 @@ function atRest(main: Thread, fallbackAt: number, presence: Presence | null): St
 function inferred({ main, running, presence }: Evidence, now: number): Status {
   const guessed = true;
   // What an earlier process left unfinished is not going on in this one.
-  if (presence && main.lastAt < presence.startedAt && running.length === 0) {
+  if (presence && [main, ...running].every(({ lastAt }) => lastAt < presence.startedAt)) {
     return { ...atRest(main, presence.startedAt, presence), guessed };
   }
   for (const call of main.pending) {

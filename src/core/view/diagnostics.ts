@@ -1,5 +1,5 @@
 import { counted, grouped } from '../../format';
-import type { RootReport, Snapshot } from '../model/snapshot';
+import { countSkippedLines, type RootReport, type Snapshot } from '../model/snapshot';
 import { printable } from '../model/text';
 
 const MOST_FILES_LISTED = 20;
@@ -28,7 +28,7 @@ export function diagnose({ sessions, roots, warnings }: Snapshot, versions: Reco
     roots,
     sessions: { read: sessions.length, open: open.length, guessed: open.filter(({ guessed }) => guessed).length },
     agentVersions: Object.fromEntries([...agentVersions].sort()),
-    skippedLines: roots.flatMap((root) => root.skippedLines).reduce((sum, { count }) => sum + count, 0),
+    skippedLines: countSkippedLines(roots),
     unpricedModels: [...new Set(sessions.flatMap((session) => session.unpricedModels))].sort(),
   };
 }
