@@ -59,7 +59,7 @@ for (const [name, shell, flags] of [
 
     it('saves the latest status of each session, and passes the input on unchanged', async () => {
       const wrapped = await wrap('cat');
-      const awkward = statusPayload('b', { session_name: 'é 100% \\n $(touch x) `y` "session_id":"c"' });
+      const awkward = statusPayload('b', { session_name: 'é * 100% \\n $(touch x) `y` "session_id":"c"' });
       for (const input of [line(statusPayload('b')), JSON.stringify(statusPayload('a'), null, 1), line(awkward)])
         assert.deepEqual(run(wrapped, input), { status: 0, stdout: input, stderr: '' });
       assert.deepEqual(readdirSync(folders.status), ['claude.a.json', 'claude.b.json']);
@@ -78,6 +78,7 @@ for (const [name, shell, flags] of [
         [line(statusPayload('a', { context_window: {} })), '5h 69% · wk 49%'],
         [line(statusPayload('a', { ...fresh, rate_limits: { ...rate_limits, five_hour: {} } })), 'wk 49%'],
         [line(statusPayload('a', { ...fresh, rate_limits: undefined })), 'ctx —'],
+        [line(statusPayload('a', { rate_limits: { five_hour: {}, other: { used_percentage: 7 } } })), 'ctx 31%'],
         ['not JSON', 'ctx —'],
       ])
         assert.deepEqual(run(alone, input), { status: 0, stdout: `${expected}\n`, stderr: '' });
@@ -151,7 +152,7 @@ for (const [name, shell, flags] of [
       const input = line(statusPayload('a'));
       for (const command of [
         `printf '\\033[32m%s\\n\\n' "it's" ~; echo warning >&2; false`,
-        'pwd; umask; echo "$0 $# $? $LC_ALL" # a comment',
+        'pwd; umask; echo "$0 $# $? $- $LC_ALL $IFS" # a comment',
         'read -r first\necho "$first" | wc -c',
       ]) {
         const wrapped = await wrap(command);

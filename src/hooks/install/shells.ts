@@ -14,16 +14,16 @@ export interface Shell {
 }
 
 const shQuote = (text: string) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
-const ifPresent = (script: string) => `lookout=${shQuote(script)}; [ ! -r "$lookout" ] ||`;
+const readIfPresent = (script: string) => `lookout=${shQuote(script)}; [ ! -r "$lookout" ] || . "$lookout"`;
 const SH_WRAPPER =
-  /^lookout='(?:[^']|'\\'')*'; \[ ! -r "\$lookout" \] \|\| (?:\/bin\/sh "\$lookout" alone$|\. "\$lookout"; ?([^]*))/;
+  /^(?:set -- alone; )?lookout='(?:[^']|'\\'')*'; \[ ! -r "\$lookout" \] \|\| \. "\$lookout"(?:$|; ?([^]*))/;
 
 export const sh: Shell = {
   extension: '.sh',
-  hook: (script, agent, pidVariable) => `${ifPresent(script)} /bin/sh "$lookout" ${agent} "$${pidVariable}"`,
+  hook: (script, agent, pidVariable) => `set -- ${agent} "$${pidVariable}"; ${readIfPresent(script)}`,
   // The user's command stays as it was typed, in the same shell, and still runs if Lookout's folder is deleted.
   wrap: (script, command) =>
-    `${ifPresent(script)} ${command === null ? '/bin/sh "$lookout" alone' : `. "$lookout"; ${command}`}`,
+    command === null ? `set -- alone; ${readIfPresent(script)}` : `${readIfPresent(script)}; ${command}`,
   unwrap(line) {
     const match = SH_WRAPPER.exec(line);
     return match ? (match[1] ?? null) : undefined;

@@ -3,16 +3,15 @@
 exec >/dev/null 2>&1
 LC_ALL=C
 
-lookout_payload=$(head -c 65536 && echo .)
-if [ ${#lookout_payload} -gt 65536 ]; then
+lookout_payload=$(head -c 65536)
+# The margin is for final line ends, which $(...) drops.
+if [ ${#lookout_payload} -gt 65000 ]; then
   cat
   # What is large comes after the event's name, and the session's own fields before it.
   lookout_name_field hook_event_name || exit 0
   lookout_payload="${lookout_payload%%\"hook_event_name\"*}\"hook_event_name\":\"$lookout_value\",\"lookout_cut\":true}"
-else
-  lookout_trim
 fi
 
 lookout_name_field hook_event_name && event=$lookout_value &&
-  lookout_name_field session_id && lookout_save "${0%/bin/*}/live/hooks" "$1.$lookout_value.$event" "${2-}"
+  lookout_name_field session_id && lookout_save "$lookout_live/hooks" "$1.$lookout_value.$event" "${2-}"
 exit 0

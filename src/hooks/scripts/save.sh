@@ -1,24 +1,38 @@
 # Lookout keeps the latest of what an agent tells this script, for your eyes only, and sends it nowhere.
 # "lookout setup disable hooks" and "lookout setup disable statusline" take it out of the agent's settings.
 
-lookout_line_end='
-'
+# The shell that the agent starts reads this file, which saves starting another. $lookout is the file's path.
+lookout=${lookout:-$0}
+lookout_live=${lookout%/bin/*}/live
 
-# Takes the final dot, and a line end before it, off the payload. A reader adds the dot since $(...) drops line ends.
-lookout_trim() {
-  lookout_payload=${lookout_payload%.}
-  case $lookout_payload in *"$lookout_line_end") lookout_payload=${lookout_payload%?} ;; esac
+# Runs a function with the payload's pieces as further arguments. Cutting at each quote is far faster in a shell than
+# matching patterns, and a key is then followed by a colon, and that by its text. It changes IFS.
+lookout_with_pieces() {
+  IFS='"'
+  set -f
+  set -- "$@" $lookout_payload
+  set +f
+  "$@"
 }
 
-# Sets lookout_value to the text field $1 of the payload, and fails unless that is fit for a file name.
+# Sets lookout_value to the text of the first key $1 among the pieces, and fails unless that is fit for a file name.
+lookout_find_name() {
+  lookout_key=$1 lookout_older= lookout_last=
+  shift
+  for lookout_value; do
+    if [ "$lookout_older" = "$lookout_key" ]; then
+      case $lookout_last in : | ': ') ;; *) return 1 ;; esac
+      case $lookout_value in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
+      [ ${#lookout_value} -le 64 ]
+      return
+    fi
+    lookout_older=$lookout_last lookout_last=$lookout_value
+  done
+  return 1
+}
+
 lookout_name_field() {
-  case $lookout_payload in *\"$1\"*) ;; *) return 1 ;; esac
-  lookout_value=${lookout_payload#*\"$1\"}
-  case ${lookout_value%%\"*} in *[!:[:space:]]*) return 1 ;; esac
-  lookout_value=${lookout_value#*\"}
-  lookout_value=${lookout_value%%\"*}
-  case $lookout_value in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
-  [ ${#lookout_value} -le 64 ]
+  lookout_with_pieces lookout_find_name "$1"
 }
 
 # Saves the payload in the folder $1 as $2.json, whole or not at all, with the agent's process id $3.
