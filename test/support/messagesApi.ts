@@ -56,8 +56,9 @@ function* eventsOf(model, { blocks, usage = USAGE }) {
 /**
  * A stand-in for the Messages API on loopback. `script[tag][step]` gives a reply: `{ blocks, usage }` or
  * `{ status, message }`, after the promise `when` if it has one. `titles[tag]` names the session.
+ * `onRequest` sees the body of each request for a reply, and `headers` go with every reply.
  */
-export async function startMessagesApi(sandbox, script, titles) {
+export async function startMessagesApi(sandbox, script, titles, { onRequest, headers } = {}) {
   const server = createServer(async (request, response) => {
     const respond = (status, body) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
@@ -69,6 +70,7 @@ export async function startMessagesApi(sandbox, script, titles) {
     if (path.endsWith('/count_tokens'))
       return respond(200, { input_tokens: Math.ceil(JSON.stringify(body).length / 4) });
 
+    onRequest?.(body);
     const { tag, step } = positionIn(body.messages);
     const wantsTitle = JSON.stringify(body.output_config?.format ?? '').includes('"title"');
     const title = {
@@ -78,7 +80,7 @@ export async function startMessagesApi(sandbox, script, titles) {
     const reply = wantsTitle ? title : (script[tag]?.[step] ?? { blocks: [text('Done.')] });
     await reply.when;
     if (reply.status) return fail(reply.status, reply.message);
-    response.writeHead(200, { 'content-type': 'text/event-stream', 'request-id': `req_${randomUUID()}` });
+    response.writeHead(200, { 'content-type': 'text/event-stream', 'request-id': `req_${randomUUID()}`, ...headers });
     for (const event of eventsOf(body.model, reply))
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     response.end();
@@ -86,6 +88,20 @@ export async function startMessagesApi(sandbox, script, titles) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   sandbox.onDispose(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** The headers that tell a subscriber's limits. Each window is `{ used, resetsAt }`: a fraction, and epoch seconds. */
+export function limitHeaders(fiveHours, week) {
+  const fields = {
+    status: 'allowed',
+    '5h-utilization': fiveHours.used,
+    '5h-reset': fiveHours.resetsAt,
+    '7d-utilization': week.used,
+    '7d-reset': week.resetsAt,
+  };
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
+  );
 }
 
 /** A promise that the test settles, to hold a reply back. */

@@ -4,8 +4,11 @@ import { PROJECT } from './sandbox';
 
 const KEY = 'made-up-key-for-the-stand-in';
 
-/** Sets the pinned Claude Code up in a sandbox, so that it starts with no dialog and talks only to `apiUrl`. */
-export function setUpClaude(sandbox, apiUrl, trustedFolders) {
+/**
+ * Sets the pinned Claude Code up in a sandbox, so that it starts with no dialog and talks only to `apiUrl`.
+ * Only a `subscriber` is told of limits.
+ */
+export function setUpClaude(sandbox, apiUrl, trustedFolders, { subscriber = false } = {}) {
   const projects = Object.fromEntries(trustedFolders.map((folder) => [folder, { hasTrustDialogAccepted: true }]));
   const state = {
     hasCompletedOnboarding: true,
@@ -24,7 +27,7 @@ export function setUpClaude(sandbox, apiUrl, trustedFolders) {
       .map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')));
   const env = {
     ANTHROPIC_BASE_URL: apiUrl,
-    ANTHROPIC_API_KEY: KEY,
+    [subscriber ? 'CLAUDE_CODE_OAUTH_TOKEN' : 'ANTHROPIC_API_KEY']: KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     CLAUDE_CODE_IDE_SKIP_AUTO_INSTALL: '1',
