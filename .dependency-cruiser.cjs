@@ -1,4 +1,4 @@
-const PURE = '^src/(core/(model|usage|view)/|format\\.ts)';
+const PURE = '^src/(core/(advisor|detail|model|usage|view)/|format\\.ts)';
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
@@ -24,6 +24,11 @@ module.exports = {
       'generic-setup-names-no-agent',
       { pathNot: '^src/hooks/install/(agents\\.ts|[^/]+/)' },
       { path: '^src/hooks/install/[^/]+/' },
+    ),
+    forbid(
+      'charts-stay-in-the-dashboard',
+      { pathNot: '^webview-ui/dashboard/' },
+      { path: '(^webview-ui/dashboard/|node_modules/chart\\.js/)' },
     ),
     forbid('shared-files-import-nothing', { path: '^src/(protocol|format)\\.ts' }, {}),
     forbid(

@@ -73,7 +73,11 @@ const results = await Promise.all([
   build({ ...node, entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`) }),
   build({
     ...common,
-    entryPoints: { sidebar: 'webview-ui/main.tsx', browser: 'webview-ui/browser.css' },
+    entryPoints: {
+      sidebar: 'webview-ui/main.tsx',
+      dashboard: 'webview-ui/dashboard/main.tsx',
+      browser: 'webview-ui/browser.css',
+    },
     target: 'chrome124',
     loader: { '.svg': 'dataurl' },
   }),

@@ -43,6 +43,34 @@ export function elapsed(ms: number): string {
   return `${Math.floor(ms / HOUR)}h ${padded(ms / MINUTE)}m`;
 }
 
+/** Rounded for a sentence: "40 s", "9 min", "1 h 14 min", "3 days". */
+export function duration(ms: number): string {
+  const minutes = Math.round(ms / MINUTE);
+  if (ms < MINUTE) return `${Math.ceil(ms / SECOND)} s`;
+  if (minutes < 60) return `${minutes} min`;
+  if (ms >= 2 * DAY) return `${Math.round(ms / DAY)} days`;
+  return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ''}`;
+}
+
+export function percent(fraction: number | null): string {
+  return fraction === null ? UNKNOWN : `${Math.round(fraction * 100)}%`;
+}
+
+/** "13:02", in local time. */
+export function clock(time: number): string {
+  return new Date(time).toTimeString().slice(0, 5);
+}
+
+/** "3 Jan", in local time. */
+export function date(time: number): string {
+  const [, month = '', day] = new Date(time).toDateString().split(' ');
+  return `${Number(day)} ${month}`;
+}
+
+export function moment(time: number): string {
+  return `${date(time)} ${clock(time)}`;
+}
+
 export function needYou(count: number): string {
   return `${count} ${count === 1 ? 'needs' : 'need'} you`;
 }

@@ -22,7 +22,7 @@ function providerOf(id: string): Provider {
 
 async function update({ home, roots }: HistoryTask & { type: 'update' }): Promise<HistoryUpdate> {
   lowerThreadPriority(15);
-  const result: HistoryUpdate = { tables: [], warnings: [] };
+  const result: HistoryUpdate = { ledgers: [], warnings: [] };
   let posted = -1;
   const onProgress = (read: number, all: number) => {
     const progress = Math.floor((20 * read) / all) / 20;
@@ -34,7 +34,8 @@ async function update({ home, roots }: HistoryTask & { type: 'update' }): Promis
         { ...root, provider: providerOf(providerId) },
         { home, onProgress },
       );
-      result.tables.push({ agent: providerId, table: ledger.table.toData() });
+      const { table, sessions } = ledger.toData();
+      result.ledgers.push({ agent: providerId, table, sessions });
       result.warnings.push(...warnings);
     } catch (error) {
       result.warnings.push(causeOf(error));

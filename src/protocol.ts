@@ -36,6 +36,9 @@ export interface Card {
   facts: string;
   context: { fraction: number; label: string; level: Level } | null;
   cost: string;
+  grade: string | null;
+  /** A warning that another open session has edited the same file. */
+  sharedFiles: string | null;
   tooltip: string;
   unread: boolean;
   /** Null when its terminal is in this window. */
@@ -68,12 +71,178 @@ export interface Layout {
   empty: Notice | null;
 }
 
+/** A headline figure. */
+export interface Tile {
+  label: string;
+  value: string;
+  note: string;
+}
+
+export type FigureRow = [label: string, tokens: string, cost: string];
+
+export interface FindingView {
+  rule: string;
+  severity: 'info' | 'warning' | 'critical';
+  title: string;
+  evidence: string;
+  /** Empty when no dollars can be put on it. */
+  saving: string;
+  prompt: string;
+}
+
+export interface AdviceView {
+  grade: string | null;
+  dimensions: { label: string; score: number }[];
+  /** Why there is no grade, or no finding. */
+  verdict: string | null;
+  findings: FindingView[];
+}
+
+export interface AgentRow {
+  /** Empty for the session's own conversation. */
+  id: string;
+  depth: number;
+  name: string;
+  state: SubagentRow['state'] | null;
+  /** Its type, model and state. */
+  about: string;
+  /** Why it was started. */
+  prompt: string | null;
+  calls: string;
+  runningSince: number | null;
+  tokens: string;
+  cost: string;
+  share: number;
+}
+
+export interface WorkView {
+  calls: { time: string; tool: string; target: string; outcome: 'pending' | 'done' | 'failed' | 'declined' }[];
+  files: { path: string; name: string; edited: boolean; change: string }[];
+  fileCount: string;
+}
+
+export interface SessionCharts {
+  context: { at: number; tokens: number }[];
+  compactions: number[];
+  unit: 'turn' | 'request';
+  turns: (Record<'input' | 'output' | 'cacheRead' | 'cacheWrite', number> & {
+    label: string;
+    costUsd: number | null;
+    reuse: number | null;
+  })[];
+}
+
+export interface DetailView extends WorkView, Pick<Card, 'id' | 'title' | 'look' | 'status' | 'line'> {
+  notes: string[];
+  context: (NonNullable<Card['context']> & { size: string; outlook: string }) | null;
+  cost: Tile;
+  tokens: Tile;
+  cache: { expiresAt: number; note: string } | null;
+  facts: [string, string][];
+  advice: AdviceView;
+  agents: AgentRow[];
+  opened: (WorkView & { agentId: string }) | null;
+  reuse: string;
+  saved: string | null;
+  byType: FigureRow[];
+  byModel: FigureRow[];
+  timeline: { span: string; bars: number[] } | null;
+  charts: SessionCharts | null;
+}
+
+/** Null selects all. The project "" is that of sessions with none. */
+export interface DashboardFilter {
+  days: number | null;
+  project: string | null;
+  agent: string | null;
+}
+
+/** A session's part in the period. */
+export interface SessionRow {
+  id: string;
+  isOpen: boolean;
+  title: string;
+  project: string;
+  lastAt: number;
+  peakContext: number | null;
+  reuse: number | null;
+  grade: string | null;
+  tokens: number;
+  costUsd: number | null;
+}
+
+export type SessionColumn = Exclude<keyof SessionRow, 'id' | 'isOpen'>;
+
+export interface SessionTable {
+  search: string;
+  sortBy: SessionColumn;
+  descending: boolean;
+  rows: number;
+}
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+export interface FindingGroup extends FindingView {
+  sessionCount: number;
+  avoidableUsd: number | null;
+  /** The most urgent few. */
+  findings: (FindingView & { sessionId: string; sessionTitle: string })[];
+}
+
+export interface Dashboard {
+  projects: Choice[];
+  agents: Choice[];
+  notes: string[];
+  sessionCount: number;
+  /** How many of them the advisor has yet to read. */
+  unreviewed: number;
+  tiles: Tile[];
+  /** `days` are YYYY-MM-DD. */
+  costs: { unit: 'day' | 'week'; days: string[]; series: { label: string; values: number[] }[] };
+  byProject: (Choice & { costUsd: number | null })[];
+  mostExpensive: SessionRow[];
+  sessions: SessionRow[];
+  /** How many match the table's search. */
+  matching: number;
+  kinds: FindingGroup[];
+}
+
+/** A question stays open, and is answered again on each change. An export is answered once. */
+export type Question =
+  | { type: 'detail'; id: string; agentId: string | null; charts: boolean }
+  | { type: 'dashboard'; filter: DashboardFilter; table: SessionTable }
+  | { type: 'export'; filter: DashboardFilter; format: 'csv' | 'json' };
+
+export type Answer =
+  /** `progress` is that of a long scan of the history. */
+  | { type: 'waiting'; progress: number | null }
+  | { type: 'missing' }
+  | { type: 'detail'; detail: DetailView }
+  | { type: 'dashboard'; dashboard: Dashboard }
+  | { type: 'export'; name: string; text: string };
+
 export type HostMessage =
   /** `cards` has only those that changed since the last message. */
   | { type: 'board'; layout: Layout; cards: Card[] }
   /** Takes the keyboard to a card, or to the list. `explain` also has the card say where it runs. */
   | { type: 'focus'; id: string | null; explain: boolean }
+  | { type: 'show-detail'; id: string }
   | { type: 'disconnected'; notice: Notice };
 
-/** A page sends ids only: the host looks up processes and paths. */
-export type Intent = { type: 'ready' } | { type: 'open'; id: string };
+export interface AnswerMessage {
+  type: 'answer';
+  ticket: number;
+  answer: Answer;
+}
+
+/** A page sends ids only: the host looks up processes. A path is opened only if the host itself listed it. */
+export type Intent =
+  | { type: 'ready' }
+  | { type: 'open'; id: string }
+  /** A null question withdraws the one with that ticket. */
+  | { type: 'ask'; ticket: number; question: Question | null }
+  | { type: 'export'; question: Question }
+  | { type: 'open-file'; path: string };

@@ -1,6 +1,6 @@
-import { useComputed, type ReadonlySignal } from '@preact/signals';
 import { age, elapsed, UNKNOWN } from '../src/format';
 import type { Card, SubagentRow } from '../src/protocol';
+import { Clock } from './Clock';
 import { Icon } from './Icon';
 import { Meter } from './Meter';
 import type { Store } from './store';
@@ -19,6 +19,21 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
   const { line, context, progress } = card;
   // Reading a signal makes this component skip renders in which its props are the same.
   const tooltip = store.disconnected.value ? undefined : card.tooltip;
+  // A closed session has no terminal to go to.
+  const activate = () => (card.look === 'closed' ? store.showDetail(card.id) : store.open(card.id));
+  const showDetail = (event: Event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    store.showDetail(card.id);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === 'ArrowRight' || event.key === ' ') showDetail(event);
+    if (event.key !== 'Enter') return;
+    // Left alone, it would go on to press the detail's Back button.
+    event.preventDefault();
+    activate();
+  };
   return (
     <li
       class="card"
@@ -29,14 +44,22 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
       tabIndex={tabStop ? 0 : -1}
       title={tooltip}
       onFocus={() => (store.selected.value = card.id)}
-      onClick={() => store.open(card.id)}
-      onKeyDown={(event) => event.key === 'Enter' && store.open(card.id)}
+      data-vscode-context={JSON.stringify({
+        webviewSection: 'card',
+        session: card.id,
+        preventDefaultContextMenuItems: true,
+      })}
+      onClick={activate}
+      onKeyDown={onKeyDown}
     >
       <Icon name={card.unread ? 'unread' : card.look} />
-      <div class="row">
+      <div class="row head">
         <span class="title">{card.title}</span>
         <span class="unseen">{`, ${card.status}${card.unread ? ', unread' : ''}, `}</span>
-        {card.since !== null && <Clock key={card.since} now={store.now} since={card.since} format={age} />}
+        {card.since !== null && <Clock key={card.since} since={card.since} format={age} />}
+        <span class="tool" title="Show detail (Space)" aria-hidden="true" onClick={showDetail}>
+          <Icon name="folded" />
+        </span>
       </div>
       <div class="row line">
         <span class="text">
@@ -44,9 +67,7 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
           {line.code && <code>{line.code}</code>}
           {line.after}
         </span>
-        {card.runningSince !== null && (
-          <Clock key={card.runningSince} now={store.now} since={card.runningSince} format={elapsed} />
-        )}
+        {card.runningSince !== null && <Clock key={card.runningSince} since={card.runningSince} format={elapsed} />}
       </div>
       {progress && (
         <div class="row minor progress">
@@ -58,6 +79,12 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
         <SubagentView key={agent.id} agent={agent} />
       ))}
       {card.hiddenSubagents > 0 && <div class="row minor">and {card.hiddenSubagents} more</div>}
+      {card.sharedFiles && (
+        <div class="row minor shared">
+          <Icon name="warning" />
+          <span class="text">{card.sharedFiles}</span>
+        </div>
+      )}
       <div class="row minor facts">
         <span class="text">{card.facts}</span>
         {context && <Meter fraction={context.fraction} tone={context.level} />}
@@ -66,6 +93,10 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
           {context?.label ?? UNKNOWN}
         </span>
         <span class="cost">{card.cost}</span>
+        <span class="unseen">grade</span>
+        <span class="grade" onClick={showDetail}>
+          {card.grade ?? '–'}
+        </span>
       </div>
       {explained && card.elsewhere && (
         <div class="row minor elsewhere">
@@ -86,9 +117,4 @@ function SubagentView({ agent }: { agent: SubagentRow }) {
       <span>{agent.cost}</span>
     </div>
   );
-}
-
-/** Only this text node changes as time passes, and only when its words do. */
-function Clock({ now, since, format }: { now: ReadonlySignal<number>; since: number; format: (ms: number) => string }) {
-  return <span class="clock">{useComputed(() => format(now.value - since))}</span>;
 }

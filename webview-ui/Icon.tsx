@@ -1,7 +1,18 @@
-import type { CardLook, SubagentRow } from '../src/protocol';
+import type { CardLook, FindingView, SubagentRow } from '../src/protocol';
 import './icons.css';
 
-type IconName = CardLook | SubagentRow['state'] | 'unread' | 'folded' | 'unfolded' | 'elsewhere';
+type IconName =
+  | CardLook
+  | SubagentRow['state']
+  | FindingView['severity']
+  | 'unread'
+  | 'folded'
+  | 'unfolded'
+  | 'elsewhere'
+  | 'back'
+  | 'edited'
+  | 'read'
+  | 'dashboard';
 
 /** Always decoration: the words beside it, or a label, say the same. */
 export function Icon({ name }: { name: IconName }) {

@@ -1,25 +1,62 @@
-import { useSignal, useSignalEffect } from '@preact/signals';
+import { useSignal, useSignalEffect, type Signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
 import { needYou, vitalsLine } from '../src/format';
-import type { Layout, Notice } from '../src/protocol';
+import type { Layout } from '../src/protocol';
 import { CardView } from './CardView';
+import { Detail } from './detail/Detail';
 import { Icon } from './Icon';
 import { moveFocus } from './keyboard';
 import { Meter } from './Meter';
+import { NoticeView } from './NoticeView';
 import type { Store } from './store';
 
 export function Sidebar({ store }: { store: Store }) {
-  const layout = store.layout.value;
   const closedOpen = useSignal(false);
+  const id = store.detail.value;
+  const card = store.cards.value.get(id ?? '');
+  useSignalEffect(() => {
+    const count = store.layout.value?.needYou;
+    document.title = count ? `(${count}) Lookout` : 'Lookout';
+  });
+
+  const goToTerminal = card?.elsewhere === null && (
+    <button
+      class="tool"
+      title="Go to its terminal"
+      aria-label="Go to its terminal"
+      onClick={() => store.connection.send({ type: 'open', id: card.id })}
+    >
+      <Icon name="elsewhere" />
+    </button>
+  );
+  return (
+    <main class={store.disconnected.value ? 'stale' : undefined}>
+      <h1 class="unseen">Lookout sessions</h1>
+      <NoticeView notice={store.disconnected.value} tone="failure" />
+      {store.layout.value?.demo && <p class="demo">Demo: these sessions are invented.</p>}
+      {id === null ? (
+        <Board store={store} closedOpen={closedOpen} />
+      ) : (
+        <Detail
+          key={id}
+          connection={store.connection}
+          id={id}
+          title={card?.title}
+          actions={goToTerminal}
+          onBack={() => store.focus(id)}
+        />
+      )}
+    </main>
+  );
+}
+
+function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean> }) {
+  const layout = store.layout.value;
   const request = store.focusRequest.value;
 
   useLayoutEffect(() => {
     if (request) document.querySelector<HTMLElement>('.card[tabindex="0"], .fold')?.focus();
   }, [request]);
-  useSignalEffect(() => {
-    const count = store.layout.value?.needYou;
-    document.title = count ? `(${count}) Lookout` : 'Lookout';
-  });
 
   const visible = layout
     ? [...layout.groups.flatMap((group) => group.cards), ...(closedOpen.value ? layout.closed : [])]
@@ -48,10 +85,7 @@ export function Sidebar({ store }: { store: Store }) {
   );
 
   return (
-    <main onKeyDown={moveFocus} class={store.disconnected.value ? 'stale' : undefined}>
-      <h1 class="unseen">Lookout sessions</h1>
-      <NoticeView notice={store.disconnected.value} tone="failure" />
-      {layout?.demo && <p class="demo">Demo: these sessions are invented.</p>}
+    <div onKeyDown={moveFocus}>
       {layout && <Vitals layout={layout} store={store} />}
       {typeof layout?.scanProgress === 'number' && (
         <p class="row minor scan">
@@ -65,13 +99,13 @@ export function Sidebar({ store }: { store: Store }) {
         <p class="notice quiet">Looking for sessions…</p>
       )}
       {layout?.groups.map(({ name, path, cards }) => (
-        <section key={path}>
+        <section key={path} class="group">
           <h2 title={path}>{name}</h2>
           {list(`Sessions in ${name}`, cards)}
         </section>
       ))}
       {layout && layout.closed.length > 0 && (
-        <section>
+        <section class="group">
           <button class="fold" aria-expanded={closedOpen.value} onClick={() => (closedOpen.value = !closedOpen.value)}>
             <Icon name={closedOpen.value ? 'unfolded' : 'folded'} />
             Closed today ({layout.closed.length})
@@ -79,7 +113,13 @@ export function Sidebar({ store }: { store: Store }) {
           {closedOpen.value && list('Closed today', layout.closed)}
         </section>
       )}
-    </main>
+      {!store.connection.inEditor && (
+        <a class="fold" href={`/dashboard${location.search}`}>
+          <Icon name="dashboard" />
+          Dashboard
+        </a>
+      )}
+    </div>
   );
 }
 
@@ -107,18 +147,6 @@ function Vitals({ layout, store }: { layout: Layout; store: Store }) {
           {today.label}
         </span>
       )}
-    </div>
-  );
-}
-
-function NoticeView({ notice, tone }: { notice: Notice | null | undefined; tone: 'quiet' | 'warning' | 'failure' }) {
-  if (!notice) return null;
-  return (
-    <div class={`notice ${tone}`} role={tone === 'quiet' ? undefined : 'alert'}>
-      <strong>{notice.title}</strong>
-      {notice.lines.map((line) => (
-        <p key={line}>{line}</p>
-      ))}
     </div>
   );
 }

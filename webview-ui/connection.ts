@@ -1,28 +1,87 @@
-import type { HostMessage, Intent } from '../src/protocol';
+import type { Answer, AnswerMessage, HostMessage, Intent, Question } from '../src/protocol';
 
-declare const acquireVsCodeApi: (() => { postMessage(intent: Intent): void }) | undefined;
-
-type Send = (intent: Intent) => void;
-
-/** Connects to whichever host shows the page: VS Code, or `lookout serve`. */
-export function connect(receive: (message: HostMessage) => void): Send {
-  if (typeof acquireVsCodeApi === 'undefined') return connectToServer(receive);
-  const vscode = acquireVsCodeApi();
-  addEventListener('message', (event: MessageEvent<HostMessage>) => receive(event.data));
-  vscode.postMessage({ type: 'ready' });
-  return (intent) => vscode.postMessage(intent);
+interface VsCodeApi {
+  postMessage(intent: Intent): void;
+  getState(): unknown;
+  setState(state: unknown): void;
 }
 
-function connectToServer(receive: (message: HostMessage) => void): Send {
-  const events = new EventSource(`/events${location.search}`);
-  const lost = () => {
-    const lines = ['These cards are out of date. Run "lookout serve" again, and open the address that it prints.'];
-    receive({ type: 'disconnected', notice: { title: 'Disconnected', lines } });
+declare const acquireVsCodeApi: (() => VsCodeApi) | undefined;
+
+/** Whichever host shows the page: VS Code, or `lookout serve`. */
+export interface Connection {
+  /** Only an editor can open files and terminals. */
+  inEditor: boolean;
+  /** Starts the board's messages, and any news of the connection itself. */
+  listen(receive: (message: HostMessage) => void): void;
+  send(intent: Intent): void;
+  /** Returns the way to stop asking. The answer is null while the host cannot be reached. */
+  ask(question: Question, receive: (answer: Answer | null) => void): () => void;
+  /** What the page wants back after a reload. */
+  loadState(): unknown;
+  saveState(state: unknown): void;
+}
+
+export const DISCONNECTED = {
+  title: 'Disconnected',
+  lines: ['This page is out of date. Run "lookout serve" again, and open the address that it prints.'],
+};
+
+export function connect(): Connection {
+  return typeof acquireVsCodeApi === 'undefined' ? connectToServer() : connectToEditor(acquireVsCodeApi());
+}
+
+function connectToEditor(vscode: VsCodeApi): Connection {
+  const askers = new Map<number, (answer: Answer) => void>();
+  let listener: ((message: HostMessage) => void) | undefined;
+  let lastTicket = 0;
+  addEventListener('message', ({ data }: MessageEvent<HostMessage | AnswerMessage>) => {
+    if (data.type === 'answer') askers.get(data.ticket)?.(data.answer);
+    else listener?.(data);
+  });
+  vscode.postMessage({ type: 'ready' });
+  return {
+    inEditor: true,
+    listen: (receive) => (listener = receive),
+    send: (intent) => vscode.postMessage(intent),
+    ask(question, receive) {
+      const ticket = ++lastTicket;
+      askers.set(ticket, receive);
+      vscode.postMessage({ type: 'ask', ticket, question });
+      return () => {
+        askers.delete(ticket);
+        vscode.postMessage({ type: 'ask', ticket, question: null });
+      };
+    },
+    loadState: () => vscode.getState(),
+    saveState: (state) => vscode.setState(state),
   };
-  events.onmessage = (event: MessageEvent<string>) => receive(JSON.parse(event.data) as HostMessage);
-  events.onerror = lost;
-  return (intent) => {
-    if (intent.type !== 'open') return;
-    fetch(`/read${location.search}&id=${encodeURIComponent(intent.id)}`, { method: 'POST' }).catch(lost);
+}
+
+function connectToServer(): Connection {
+  const addressOf = (question: Question) =>
+    `/answers${location.search}&question=${encodeURIComponent(JSON.stringify(question))}`;
+  let lost: (() => void) | undefined;
+  return {
+    inEditor: false,
+    listen(receive) {
+      const events = new EventSource(`/events${location.search}`);
+      events.onmessage = (event: MessageEvent<string>) => receive(JSON.parse(event.data) as HostMessage);
+      events.onerror = lost = () => receive({ type: 'disconnected', notice: DISCONNECTED });
+    },
+    send(intent) {
+      if (intent.type === 'export')
+        Object.assign(document.createElement('a'), { href: addressOf(intent.question), download: '' }).click();
+      if (intent.type === 'open')
+        fetch(`/read${location.search}&id=${encodeURIComponent(intent.id)}`, { method: 'POST' }).catch(() => lost?.());
+    },
+    ask(question, receive) {
+      const answers = new EventSource(addressOf(question));
+      answers.onmessage = (event: MessageEvent<string>) => receive(JSON.parse(event.data) as Answer);
+      answers.onerror = () => receive(null);
+      return () => answers.close();
+    },
+    loadState: (): unknown => history.state,
+    saveState: (state) => history.replaceState(state, ''),
   };
 }

@@ -1,11 +1,12 @@
 import { batch, signal } from '@preact/signals';
-import { SECOND } from '../src/format';
-import type { Card, HostMessage, Intent, Layout, Notice } from '../src/protocol';
+import type { Card, HostMessage, Layout, Notice } from '../src/protocol';
+import { now } from './Clock';
+import type { Connection } from './connection';
 
 export type Store = ReturnType<typeof createStore>;
 
 /** The page's state: what the host sent, and what the user has selected. */
-export function createStore(send: (intent: Intent) => void) {
+export function createStore(connection: Connection) {
   const layout = signal<Layout | null>(null);
   const cards = signal<ReadonlyMap<string, Card>>(new Map());
   const disconnected = signal<Notice | null>(null);
@@ -14,13 +15,16 @@ export function createStore(send: (intent: Intent) => void) {
   const explained = signal<string | null>(null);
   /** A new object for each request, so that asking twice moves the focus twice. */
   const focusRequest = signal<{ id: string | null } | null>(null);
-  const now = signal(Date.now());
-  setInterval(() => document.hidden || (now.value = Date.now()), SECOND);
+  /** The session whose detail has taken the list's place. */
+  const detail = signal<string | null>(null);
 
   const focus = (id: string | null) => {
+    detail.value = null;
     selected.value = id ?? selected.value;
     focusRequest.value = { id };
   };
+
+  const showDetail = (id: string) => (detail.value = selected.value = id);
 
   const receive = (message: HostMessage) =>
     batch(() => {
@@ -38,6 +42,9 @@ export function createStore(send: (intent: Intent) => void) {
           explained.value = message.explain ? message.id : null;
           focus(message.id);
           break;
+        case 'show-detail':
+          showDetail(message.id);
+          break;
         case 'disconnected':
           disconnected.value = message.notice;
       }
@@ -47,8 +54,21 @@ export function createStore(send: (intent: Intent) => void) {
     batch(() => {
       explained.value = cards.value.get(id)?.elsewhere ? id : null;
       focus(id);
-      send({ type: 'open', id });
+      connection.send({ type: 'open', id });
     });
 
-  return { layout, cards, disconnected, selected, explained, focusRequest, now, receive, open };
+  connection.listen(receive);
+  return {
+    connection,
+    layout,
+    cards,
+    disconnected,
+    selected,
+    explained,
+    detail,
+    focusRequest,
+    open,
+    showDetail,
+    focus,
+  };
 }

@@ -1,7 +1,5 @@
-import { loadConfig } from '../core/config';
 import { Engine, type Scope } from '../core/engine';
 import { historyOnThread } from '../core/history/thread';
-import type { Snapshot } from '../core/model/snapshot';
 import type { Host } from './host';
 import { reportProblems } from './problems';
 
@@ -10,9 +8,10 @@ export function createEngine({ roots, env, home, assets }: Host, scope: Scope): 
 }
 
 /** Reads once, and says what could not be read. A broken config is a failure, since costs would be wrong. */
-export async function readSessions(host: Host, scope: Scope): Promise<Snapshot['sessions']> {
-  loadConfig(host.home);
-  const { sessions, roots, warnings } = await createEngine(host, scope).readWithHistory();
+export async function readEngine(host: Host, scope: Scope): Promise<Engine> {
+  const engine = createEngine(host, scope);
+  if (engine.configProblem) throw new Error(engine.configProblem);
+  const { roots, warnings } = await engine.readWithHistory();
   reportProblems(host.terminal, roots, warnings);
-  return sessions;
+  return engine;
 }

@@ -1,17 +1,34 @@
-import type { Session } from '../core/model/session';
+import type { Dossier } from '../core/detail/dossier';
+import type { Engine } from '../core/engine';
+import type { Snapshot } from '../core/model/snapshot';
 import { titleOf } from '../core/view/wording';
-import { readSessions } from './engine';
+import { readEngine } from './engine';
 import type { Host } from './host';
 
 const MOST_CANDIDATES = 10;
 
-/** The session with this id, or the only one whose id starts with it. */
-export async function findSession(host: Host, idPrefix: string): Promise<Session> {
-  const matches = (await readSessions(host, { idPrefix })).filter(({ id }) => id.startsWith(idPrefix));
-  const session = matches.length === 1 ? matches[0] : matches.find(({ id }) => id === idPrefix);
-  if (session) return session;
+/** The session with this id, or the only one whose id starts with it. One with a transcript comes before the history. */
+export async function findSession(host: Host, idPrefix: string): Promise<{ dossier: Dossier; snapshot: Snapshot }> {
+  const engine = await readEngine(host, { idPrefix });
+  const { snapshot } = engine;
+  const present = snapshot.sessions
+    .filter(({ id }) => id.startsWith(idPrefix))
+    .flatMap((session) => engine.dossierOf(session) ?? []);
+  const matches = present.length > 0 ? present : await findInHistory(engine, idPrefix);
+  const dossier = matches.length === 1 ? matches[0] : matches.find(({ session }) => session.id === idPrefix);
+  if (dossier) return { dossier, snapshot };
   if (matches.length === 0)
     throw new Error(`no session's id starts with "${idPrefix}"; "lookout sessions --all" lists them`);
-  const candidates = matches.slice(0, MOST_CANDIDATES).map((match) => `  ${match.id}  ${titleOf(match)}`);
+  const candidates = matches.slice(0, MOST_CANDIDATES).map(({ session }) => `  ${session.id}  ${titleOf(session)}`);
   throw new Error([`"${idPrefix}" is ambiguous: ${matches.length} sessions match`, ...candidates].join('\n'));
+}
+
+async function findInHistory(engine: Engine, idPrefix: string): Promise<Dossier[]> {
+  await engine.updateHistory();
+  return engine.trackers.flatMap((tracker) =>
+    [...tracker.ledger.sessions.keys()]
+      .filter((id) => id.startsWith(idPrefix))
+      .map((id) => tracker.dossierOf(tracker.unfollowed(id), Date.now()))
+      .filter(({ session }) => session.usage.requests > 0),
+  );
 }

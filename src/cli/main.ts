@@ -23,6 +23,11 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
+function parseDays(text: string): number {
+  if (!/^[1-9]\d{0,4}$/.test(text)) throw new InvalidArgumentError('It is a whole number of days, from 1.');
+  return Number(text);
+}
+
 function parseDate(text: string): number {
   const day = parseDay(text);
   if (day === null) throw new InvalidArgumentError('A date is YYYY-MM-DD, and must exist.');
@@ -55,10 +60,16 @@ function createProgram(host: Host): Command {
   command('show <id>', 'show one session; a unique prefix of its id is enough')
     .option(...json)
     .action(async (id: string, options: object) => (await import('./show')).showSession(host, id, options));
+  command('advise [id]', 'say what to change in one session, or add up the recent ones')
+    .option('--days <number>', 'how far back is recent', parseDays, 7)
+    .option(...json)
+    .action(async (id: string | undefined, options: { days: number }) =>
+      (await import('./advise')).adviseOn(host, id, options),
+    );
   command('watch', 'keep a live board in the terminal')
     .option('--json', 'print a line of JSON at the start and on each change')
     .action(async (options: object) => (await import('./watch')).watchSessions(host, options));
-  command('serve', 'serve the sidebar as a web page, to this machine only')
+  command('serve', 'serve the sidebar and the dashboard as web pages, to this machine only')
     .option('--port <number>', 'the port to listen on (default: any free one)', parsePort)
     .option('--demo', 'show invented sessions')
     .option('--demo-if-empty', 'show invented sessions if there are no real ones')

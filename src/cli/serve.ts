@@ -28,7 +28,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<void> {
   const engine = demo
     ? new Engine({ roots: await playDemo(host.roots), env, home, scope: 'today' })
     : createEngine(host, 'today');
-  engine.watch((snapshot) => server.show(snapshot));
+  server.follow(engine);
 
   if (demo) terminal.warn(`${options.demo ? '' : 'no sessions found, so '}playing a demo with invented sessions`);
   terminal.print(url);

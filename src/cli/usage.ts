@@ -59,7 +59,7 @@ export async function reportUsage(host: Host, options: UsageOptions): Promise<vo
 
   const notes = notesOn(report, histories, host);
   if (options.csv) {
-    terminal.out.write((await import('./usageCsv')).usageCsv(options.by, rows));
+    terminal.out.write((await import('../core/view/usageCsv')).usageCsv(options.by, rows));
     for (const note of notes) terminal.warn(note);
   } else {
     const table = (await import('./usageTable')).usageTable(terminal, options.by, rows, report.total);

@@ -15,7 +15,7 @@ export function modelsNamed(name: string, history: History): Set<string> {
   const matching = all.filter(
     ({ provider, id }) =>
       provider.prices.canonical(id) === provider.prices.canonical(name) ||
-      provider.modelName(id).toLowerCase().replace(/\W/g, '-') === wanted.replace(/\W/g, '-') ||
+      provider.habits.modelName(id).toLowerCase().replace(/\W/g, '-') === wanted.replace(/\W/g, '-') ||
       (/^[a-z]+$/.test(wanted) && id.toLowerCase().split(/\W/).includes(wanted)),
   );
   return found(

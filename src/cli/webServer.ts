@@ -2,22 +2,32 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Engine } from '../core/engine';
+import { Enquiries } from '../core/enquiries';
 import { causeOf } from '../core/io/errors';
+import { parseObject } from '../core/model/json';
 import { keyOf } from '../core/model/session';
 import type { Snapshot } from '../core/model/snapshot';
 import { pageHtml } from '../core/page';
 import { BoardFeed } from '../core/view/board';
+import { readQuestion } from '../core/view/questions';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
+import type { Answer } from '../protocol';
 
 const LOOPBACK = '127.0.0.1';
 /** A page that a hostile site has pointed at this address still sends that site's name. The port may be a tunnel's. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
+const PAGES = new Map([
+  ['/', 'sidebar'],
+  ['/dashboard', 'dashboard'],
+]);
 
-/** The sidebar as a web page: on loopback, behind a token, and with no way to act on a session. */
+/** The sidebar and the dashboard as web pages: on loopback, behind a token, and with no way to act on a session. */
 export class WebServer {
   private readonly token = randomBytes(24).toString('base64url');
   private readonly pages = new Map<ServerResponse, BoardFeed>();
   private snapshot: Snapshot | null = null;
+  private enquiries: Enquiries | null = null;
   private marks: ReadMarks;
 
   constructor(
@@ -38,9 +48,12 @@ export class WebServer {
     return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${this.token}`;
   }
 
-  show(snapshot: Snapshot): void {
-    this.snapshot = snapshot;
-    for (const page of this.pages.keys()) this.update(page);
+  follow(engine: Engine): void {
+    this.enquiries = new Enquiries(engine);
+    engine.watch((snapshot) => {
+      this.snapshot = snapshot;
+      for (const page of this.pages.keys()) this.update(page);
+    });
   }
 
   private update(page: ServerResponse): void {
@@ -75,9 +88,11 @@ export class WebServer {
     if (request.method === 'POST' && pathname === '/read') return this.markRead(searchParams.get('id'), response);
     if (request.method !== 'GET') return refuse(response, 405, 'This page is read-only.');
     if (pathname === '/events') return this.subscribe(response);
+    if (pathname === '/answers') return this.answer(searchParams.get('question') ?? '', response);
 
-    if (pathname !== '/') return refuse(response, 404, 'There is no such page.');
-    const html = await pageHtml(this.assets, 'sidebar.js', ['browser.css', 'sidebar.css']);
+    const page = PAGES.get(pathname);
+    if (!page) return refuse(response, 404, 'There is no such page.');
+    const html = await pageHtml(this.assets, `${page}.js`, ['browser.css', `${page}.css`]);
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html);
   }
 
@@ -91,6 +106,33 @@ export class WebServer {
     this.pages.set(response, new BoardFeed());
     response.on('drain', () => this.update(response)).on('close', () => this.pages.delete(response));
     this.update(response);
+  }
+
+  /** Answers stream for as long as the page keeps the request open. An export is a download. */
+  private answer(sent: string, response: ServerResponse): void {
+    const question = readQuestion(parseObject(sent));
+    if (!question || !this.enquiries) return refuse(response, 400, 'That is no question that Lookout answers.');
+    if (question.type !== 'export') response.writeHead(200, { 'content-type': 'text/event-stream' });
+    let unsent: Answer | null = null;
+    const send = () => {
+      if (!unsent || response.writableNeedDrain) return;
+      response.write(`data: ${JSON.stringify(unsent)}\n\n`);
+      unsent = null;
+    };
+    const withdraw = this.enquiries.ask(question, (answer) => {
+      if (answer.type === 'export') {
+        response
+          .writeHead(200, {
+            'content-type': 'application/octet-stream',
+            'content-disposition': `attachment; filename="${answer.name}"`,
+          })
+          .end(answer.text);
+      } else if (question.type !== 'export') {
+        unsent = answer;
+        send();
+      }
+    });
+    response.on('drain', send).on('close', withdraw);
   }
 
   private markRead(id: string | null, response: ServerResponse): void {

@@ -1,5 +1,6 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { join } from 'node:path';
+import { faultIn, THRESHOLDS, USUAL_OPTIONS, type AdvisorOptions } from './advisor/thresholds';
 import { loadJson } from './io/loadJson';
 import { expandHome } from './io/paths';
 import { isObject, type JsonObject } from './model/json';
@@ -7,22 +8,27 @@ import type { Environment } from './providers/provider';
 import type { PriceOverrides, Rates } from './usage/prices';
 
 const RATES = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
-const SECTIONS = ['prices', 'aliases', 'contextWindows'];
+const SECTIONS = ['prices', 'aliases', 'contextWindows', 'advisor'];
 
-/** The user's `config.json`, which the CLI and the extension share. Each section is keyed by model id. */
+/** The user's `config.json`, which the CLI and the extension share. All but `advisor` are keyed by model id. */
 export interface Config extends PriceOverrides {
   contextWindows: Readonly<Record<string, number>>;
+  advisor: AdvisorOptions;
 }
 
-export const DEFAULT_CONFIG: Config = { prices: {}, aliases: {}, contextWindows: {} };
+export const DEFAULT_CONFIG: Config = { prices: {}, aliases: {}, contextWindows: {}, advisor: USUAL_OPTIONS };
 
 /** Lookout's own folder. */
 export function lookoutHome(env: Environment, userHome: string): string {
   return expandHome(env.LOOKOUT_HOME?.trim() ? env.LOOKOUT_HOME : '~/.lookout', userHome);
 }
 
+export function configPath(home: string): string {
+  return join(home, 'config.json');
+}
+
 /** People edit this file, so it may have comments and trailing commas, as the editor's own settings do. */
-function parseEdited(text: string): unknown {
+export function parseEdited(text: string): unknown {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
@@ -34,7 +40,7 @@ function parseEdited(text: string): unknown {
 
 /** Throws, naming the file and the mistake: a price that was silently ignored would be a wrong number. */
 export function loadConfig(home: string): Config {
-  const path = join(home, 'config.json');
+  const path = configPath(home);
   const loaded = loadJson(path, parseEdited);
   if (loaded.kind === 'missing') return DEFAULT_CONFIG;
   const fail = (why: string): never => {
@@ -59,8 +65,22 @@ export function loadConfig(home: string): Config {
       ? entry
       : fail(`${where} must be a number of ${unit} from ${least} to ${most}`);
 
+  const options = (entry: unknown, known: object, prefix: string): JsonObject => {
+    const where = `advisor.${prefix}`.slice(0, -1);
+    if (!isObject(entry)) return fail(`"${where}" must be an object`);
+    checkKeys(entry, Object.keys(known), where);
+    for (const [name, option] of Object.entries(entry)) {
+      const fault = name === 'thresholds' ? null : faultIn(prefix + name, option);
+      if (fault) fail(`${where}.${name} (the setting lookout.${where}.${name}) ${fault}`);
+    }
+    return entry;
+  };
+
   checkKeys(value, SECTIONS, 'it');
+  const advisor = options(value.advisor ?? {}, USUAL_OPTIONS, '');
+  const thresholds = { ...USUAL_OPTIONS.thresholds, ...options(advisor.thresholds ?? {}, THRESHOLDS, 'thresholds.') };
   return {
+    advisor: { ...USUAL_OPTIONS, ...advisor, thresholds },
     prices: section('prices', (entry, where) => {
       if (!isObject(entry)) return fail(`${where} must be an object with ${RATES.join(', ')}`);
       checkKeys(entry, RATES, where);

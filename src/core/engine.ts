@@ -1,13 +1,17 @@
 import { SECOND } from '../format';
-import { DEFAULT_CONFIG, loadConfig, type Config } from './config';
+import { DEFAULT_CONFIG, loadConfig } from './config';
+import type { Dossier } from './detail/dossier';
+import { sharedFilesOf } from './detail/sharedFiles';
 import type { HistorySource, HistoryUpdate } from './history/thread';
 import { causeOf } from './io/errors';
 import { FolderWatchers } from './io/folderWatchers';
 import { Repositories } from './io/repositories';
 import { AgentTracker, type Interest } from './live/agentTracker';
+import type { FollowedSession } from './live/followedSession';
 import { HistoryKeeper } from './live/historyKeeper';
 import { TodaySpend } from './live/todaySpend';
 import { calendarFor } from './model/days';
+import { keyOf, type Session } from './model/session';
 import { NOTHING_YET, type Snapshot } from './model/snapshot';
 import { LONGEST_GUESS } from './model/status';
 import type { Environment } from './providers/provider';
@@ -23,7 +27,7 @@ const PUBLISH_GAP = 20;
 const PUBLISH_GAP_LOADING = 50;
 
 /** Which sessions to follow besides those with a live process. */
-export type Scope = 'open' | 'today' | 'all' | { idPrefix: string };
+export type Scope = 'open' | 'today' | 'all' | { idPrefix: string } | { since: number };
 
 export interface EngineOptions {
   roots: readonly Root[];
@@ -37,7 +41,13 @@ export interface EngineOptions {
 
 /** Turns the agents' folders into sessions. It never writes to them. */
 export class Engine {
-  private readonly trackers: AgentTracker[];
+  readonly trackers: readonly AgentTracker[];
+  config = DEFAULT_CONFIG;
+  configProblem: string | null = null;
+  /** The last one made. */
+  snapshot = NOTHING_YET;
+  /** Called whenever anything may have changed, also where no snapshot shows it. */
+  onPublish: () => void = () => undefined;
   private readonly repositories = new Repositories();
   private watchers: FolderWatchers | null = null;
   /** Folders that matter and have no watcher: a root that does not exist yet, or the system ran out. */
@@ -45,9 +55,6 @@ export class Engine {
   private listener: (snapshot: Snapshot) => void = () => undefined;
   private readonly history: HistoryKeeper | null;
   private readonly today = new TodaySpend();
-  private config: Config | null = null;
-  private configProblem: string | null = null;
-  private last = NOTHING_YET;
   private publishedAt = -Infinity;
   private ticker?: NodeJS.Timeout;
   private publishTimer?: NodeJS.Timeout;
@@ -63,7 +70,7 @@ export class Engine {
     this.history = history
       ? new HistoryKeeper(
           history,
-          (tables) => this.absorb(tables),
+          (ledgers) => this.absorb(ledgers),
           () => this.wake(),
         )
       : null;
@@ -73,26 +80,36 @@ export class Engine {
   /** Lists the folders and reads the registry, but no transcript. */
   peek(): Snapshot {
     for (const tracker of this.trackers) tracker.survey(Date.now());
-    return this.snapshot();
+    return this.takeSnapshot();
   }
 
   /** Reads everything in scope once, without watching. */
   read(): Snapshot {
-    let snapshot = this.peek();
-    // Describing a fork can turn up a parent to read.
-    while (this.isBusy) {
-      for (const tracker of this.trackers) while (tracker.isBusy) tracker.work();
-      snapshot = this.snapshot();
-    }
-    return snapshot;
+    return this.finishReading(this.peek());
   }
 
   /** The same, and then settles any doubt about a fork against the history. */
   async readWithHistory(): Promise<Snapshot> {
     const snapshot = this.read();
     if (!this.needsHistory) return snapshot;
+    await this.updateHistory();
+    return this.finishReading(this.takeSnapshot());
+  }
+
+  async updateHistory(): Promise<void> {
     await this.history?.update();
-    return this.read();
+  }
+
+  /** Whether the stored history has been taken in. If it has not, that starts now. */
+  requireHistory(): boolean {
+    if (this.history?.isIn === false) void this.updateHistory();
+    return this.history?.isIn ?? !this.snapshot.loading;
+  }
+
+  /** For a session of the last snapshot. */
+  dossierOf(session: Session): Dossier | undefined {
+    const followed = this.followed(session);
+    return followed && this.trackerOf(session.agent)?.dossierOf(followed, Date.now());
   }
 
   /**
@@ -133,15 +150,23 @@ export class Engine {
     return this.history !== null && this.trackers.some((tracker) => tracker.needsHistory);
   }
 
-  private absorb(tables: HistoryUpdate['tables']): void {
-    for (const tracker of this.trackers) {
-      tracker.absorb(tables.filter(({ agent }) => agent === tracker.provider.id).map(({ table }) => table));
+  private finishReading(first: Snapshot): Snapshot {
+    let snapshot = first;
+    // Describing a fork can turn up a parent to read.
+    while (this.isBusy) {
+      for (const tracker of this.trackers) while (tracker.isBusy) tracker.work();
+      snapshot = this.takeSnapshot();
     }
+    return snapshot;
+  }
+
+  private absorb(ledgers: HistoryUpdate['ledgers']): void {
+    for (const tracker of this.trackers) tracker.absorb(ledgers.filter(({ agent }) => agent === tracker.provider.id));
   }
 
   /** A broken file leaves the last good settings in force. */
   private readConfig(): void {
-    let config = this.config ?? DEFAULT_CONFIG;
+    let { config } = this;
     try {
       config = loadConfig(this.options.home);
       this.configProblem = null;
@@ -192,8 +217,8 @@ export class Engine {
   }
 
   private publish(pause = 0): void {
-    const previous = this.last;
-    const snapshot = this.snapshot();
+    const previous = this.snapshot;
+    const snapshot = this.takeSnapshot();
     this.publishedAt = performance.now();
     this.updateWatchers();
     // The tick catches any expiry further off.
@@ -202,6 +227,7 @@ export class Engine {
     else if (this.isBusy) this.wake();
     else if (expiresIn < TICK) this.publishIn(Math.max(expiresIn, 1));
     if (snapshot !== previous) this.listener(snapshot);
+    this.onPublish();
     // Live sessions come first.
     const keepsHistory = this.options.scope === 'today' && this.history?.isDue === true;
     if (!this.isBusy && (keepsHistory || this.needsHistory)) void this.history?.update();
@@ -218,34 +244,45 @@ export class Engine {
     this.polled = urgent.filter((folder) => !watchers.has(folder));
   }
 
-  private snapshot(): Snapshot {
-    const { last } = this;
+  private takeSnapshot(): Snapshot {
+    const last = this.snapshot;
     const now = Date.now();
     const sessions = this.trackers.flatMap((tracker) => tracker.describe(now));
     const loading = last.loading && (this.isBusy || this.needsHistory);
-    const books = this.trackers.map(({ provider, surroundings }) => ({
-      ...surroundings,
-      agent: provider.id,
-      projectOf: () => null,
-    }));
+    const books = this.trackers.map((tracker) => tracker.books);
+    const sameSessions =
+      last.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
     const rest = {
+      sharedFiles: sameSessions ? last.sharedFiles : sharedFilesOf(this.editedFiles(sessions)),
       roots: this.trackers.flatMap((tracker) => tracker.reports()),
       loading,
       today: this.options.scope === 'today' && !loading ? this.today.of(books, now) : null,
+      notifyCritical: this.config.advisor.notifyCritical,
       scanProgress: this.history?.progress ?? null,
       warnings: [this.configProblem ?? [], this.history?.warnings ?? []].flat(),
     };
-    const sameSessions =
-      last.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
     const same = sameSessions && JSON.stringify({ ...last, sessions: undefined }) === JSON.stringify(rest);
-    if (!same) this.last = { sessions, ...rest };
-    return this.last;
+    if (!same) this.snapshot = { sessions, ...rest };
+    return this.snapshot;
+  }
+
+  private editedFiles(sessions: readonly Session[]): Map<string, ReadonlySet<string>> {
+    return new Map(sessions.map((session) => [keyOf(session), this.followed(session)?.editedFiles ?? new Set()]));
+  }
+
+  private followed({ agent, id }: Session): FollowedSession | undefined {
+    return this.trackerOf(agent)?.followed(id);
+  }
+
+  private trackerOf(agent: string): AgentTracker | undefined {
+    return this.trackers.find(({ provider }) => provider.id === agent);
   }
 }
 
 function interestIn(scope: Scope): Interest {
   if (scope === 'all') return () => true;
-  if (typeof scope === 'object') return (id) => id.startsWith(scope.idPrefix);
+  if (typeof scope === 'object')
+    return (id, modifiedAt) => ('since' in scope ? modifiedAt() >= scope.since : id.startsWith(scope.idPrefix));
   const calendar = calendarFor();
   return (_, modifiedAt) => {
     const now = Date.now();

@@ -1,8 +1,9 @@
 import { Worker } from 'node:worker_threads';
 import { MINUTE } from '../format';
+import type { Answer, Question } from '../protocol';
 import type { Snapshot } from './model/snapshot';
 import type { Environment } from './providers/provider';
-import { applyChanges, type SnapshotChanges } from './wire';
+import { applyChanges, type FromEngine, type ToEngine } from './wire';
 
 const FIRST_RETRY = 250;
 
@@ -23,24 +24,49 @@ export class EngineThread {
   private worker: Worker | null = null;
   private retryTimer?: NodeJS.Timeout;
   private retryDelay = FIRST_RETRY;
+  /** Kept here, so that a new thread can be asked them again. */
+  private readonly questions = new Map<number, { question: Question; reply(answer: Answer): void }>();
+  private lastTicket = 0;
 
   constructor(
     private readonly script: string,
-    private readonly setup: EngineSetup,
+    private setup: EngineSetup,
     private readonly listener: EngineListener,
   ) {
     this.start();
   }
 
   refresh(): void {
-    if (this.worker) this.worker.postMessage('refresh');
+    if (this.worker) this.send('refresh');
     else this.start();
+  }
+
+  restart(setup: EngineSetup): void {
+    this.dispose();
+    this.setup = setup;
+    this.start();
+  }
+
+  /** Returns the way to stop asking. */
+  ask(question: Question, reply: (answer: Answer) => void): () => void {
+    const ticket = ++this.lastTicket;
+    this.questions.set(ticket, { question, reply });
+    this.send({ ticket, question });
+    return () => this.withdraw(ticket);
   }
 
   dispose(): void {
     clearTimeout(this.retryTimer);
     void this.worker?.terminate();
     this.worker = null;
+  }
+
+  private send(message: ToEngine): void {
+    this.worker?.postMessage(message);
+  }
+
+  private withdraw(ticket: number): void {
+    if (this.questions.delete(ticket)) this.send({ ticket, question: null });
   }
 
   private start(): void {
@@ -50,10 +76,13 @@ export class EngineThread {
     let snapshot: Snapshot | null = null;
     let cause = new Error('the engine’s thread ended');
     this.worker = worker;
+    for (const [ticket, { question }] of this.questions) this.send({ ticket, question });
 
-    worker.on('message', (changes: SnapshotChanges) => {
-      snapshot = applyChanges(snapshot, changes);
-      if (this.worker === worker) this.listener.snapshot(snapshot);
+    worker.on('message', (message: FromEngine) => {
+      if (this.worker !== worker) return;
+      if ('changes' in message) return this.listener.snapshot((snapshot = applyChanges(snapshot, message.changes)));
+      this.questions.get(message.ticket)?.reply(message.answer);
+      if (message.answer.type === 'export') this.withdraw(message.ticket);
     });
     worker.on('error', (error) => (cause = error));
     worker.on('exit', () => {

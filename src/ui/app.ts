@@ -1,12 +1,18 @@
 import * as vscode from 'vscode';
-import { EngineThread } from '../core/engineThread';
+import { lookoutHome } from '../core/config';
+import { EngineThread, type EngineSetup } from '../core/engineThread';
+import { Claims } from '../core/io/claims';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
 import type { Environment } from '../core/providers/provider';
 import { newestOf } from '../core/view/focus';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 import { Workspace } from '../core/workspace';
+import { AdviceAlerts } from './adviceAlerts';
+import { ADVISOR_SECTION, writeThrough } from './advisorSettings';
+import { DashboardTab } from './dashboard';
 import { Log } from './log';
+import type { Ask } from './pageLink';
 import { affectsRoots, extraRoots } from './settings';
 import { Sidebar } from './sidebar';
 import { StatusBar } from './statusBar';
@@ -17,12 +23,18 @@ const MARKS_KEY = 'readMarks';
 /** One window's Lookout: it takes snapshots from the engine and keeps every surface in step with them. */
 export class App implements vscode.Disposable {
   snapshot: Snapshot = NOTHING_YET;
+  /** The session in the active terminal, or else this workspace's newest. */
+  current: Session | null = null;
   readonly log = new Log();
   readonly sidebar: Sidebar;
+  readonly dashboard: DashboardTab;
+  /** Lookout's own folder. */
+  readonly ownHome: string;
   private readonly statusBar = new StatusBar();
   private readonly terminals = new Terminals(() => this.render());
   private readonly subscriptions: { dispose(): unknown }[];
-  private engine: EngineThread;
+  private readonly engine: EngineThread;
+  private readonly adviceAlerts: AdviceAlerts;
   private workspace = currentWorkspace();
   private marks: ReadMarks;
 
@@ -32,15 +44,21 @@ export class App implements vscode.Disposable {
     private readonly home: string,
   ) {
     this.engine = this.startEngine();
+    this.ownHome = lookoutHome(env, home);
+    const ask: Ask = (question, reply) => this.engine.ask(question, reply);
     this.marks = this.loadMarks();
     if (context.globalState.get(MARKS_KEY) === undefined) this.saveMarks(this.marks);
     this.sidebar = new Sidebar(context.asAbsolutePath('dist'), {
       ready: () => this.render(),
       open: (id) => this.openById(id),
+      ask,
     });
+    this.dashboard = new DashboardTab(context, ask);
+    this.adviceAlerts = new AdviceAlerts(new Claims(this.ownHome), (id) => this.sidebar.showDetail(id));
     this.subscriptions = [
       this.log,
       this.sidebar,
+      this.dashboard,
       this.statusBar,
       this.terminals,
       vscode.window.onDidChangeWindowState(() => {
@@ -53,11 +71,11 @@ export class App implements vscode.Disposable {
         this.render();
       }),
       vscode.workspace.onDidChangeConfiguration((change) => {
-        if (!affectsRoots(change)) return;
-        this.engine.dispose();
-        this.engine = this.startEngine();
+        if (affectsRoots(change)) this.engine.restart(this.engineSetup());
+        if (change.affectsConfiguration(ADVISOR_SECTION)) void this.shareAdvisorSettings();
       }),
     ];
+    void this.shareAdvisorSettings();
   }
 
   /** Goes to the session's terminal. Returns false if that is not in this window. */
@@ -78,9 +96,16 @@ export class App implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
+  private async shareAdvisorSettings(): Promise<void> {
+    if (await writeThrough(this.context.globalState, this.ownHome)) this.refresh();
+  }
+
+  private engineSetup(): EngineSetup {
+    return { env: { ...this.env }, home: this.home, extraRoots: extraRoots() };
+  }
+
   private startEngine(): EngineThread {
-    const setup = { env: { ...this.env }, home: this.home, extraRoots: extraRoots() };
-    return new EngineThread(this.context.asAbsolutePath('dist/worker.cjs'), setup, {
+    return new EngineThread(this.context.asAbsolutePath('dist/worker.cjs'), this.engineSetup(), {
       snapshot: (snapshot) => {
         this.log.changes(this.snapshot, snapshot);
         this.snapshot = snapshot;
@@ -105,7 +130,9 @@ export class App implements vscode.Disposable {
     const inWorkspace = (session: Session) => this.workspace.has(session);
     const isHere = (session: Session) => this.terminals.of(session) !== undefined;
     this.sidebar.show(this.snapshot, { marks: this.marks, active, inWorkspace, isHere, demo: false });
-    this.statusBar.show(sessions, active ?? newestOf(sessions, inWorkspace));
+    this.adviceAlerts.update(this.snapshot, vscode.window.state.focused ? active : null);
+    this.current = active ?? newestOf(sessions, inWorkspace);
+    this.statusBar.show(sessions, this.current);
   }
 
   private loadMarks(): ReadMarks {

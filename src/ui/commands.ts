@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { version } from '../../package.json';
+import { asObject, asText } from '../core/model/json';
 import { keyOf } from '../core/model/session';
 import { longestWait } from '../core/view/board';
 import { diagnose, diagnosticsText } from '../core/view/diagnostics';
@@ -10,20 +11,24 @@ const DIAGNOSTICS = vscode.Uri.parse('lookout:Lookout Diagnostics');
 const commands = {
   showSessions: (app) => app.sidebar.focus(),
   goToWaiting,
+  showDetail,
+  openDashboard: (app) => app.dashboard.open(),
   refresh: (app) => app.refresh(),
   showDiagnostics,
   showMenu,
-} satisfies Record<string, (app: App) => unknown>;
+} satisfies Record<string, (app: App, argument?: unknown) => unknown>;
 
 const MENU: { label: string; command: keyof typeof commands }[] = [
   { label: '$(list-flat) Show Sessions', command: 'showSessions' },
+  { label: '$(info) Show Session Detail', command: 'showDetail' },
+  { label: '$(graph) Open Dashboard', command: 'openDashboard' },
   { label: '$(refresh) Refresh', command: 'refresh' },
   { label: '$(pulse) Show Diagnostics', command: 'showDiagnostics' },
 ];
 
 export function registerCommands(app: App): vscode.Disposable[] {
   return Object.entries(commands).map(([name, run]) =>
-    vscode.commands.registerCommand(`lookout.${name}`, () => run(app)),
+    vscode.commands.registerCommand(`lookout.${name}`, (argument: unknown) => run(app, argument)),
   );
 }
 
@@ -31,6 +36,12 @@ async function goToWaiting(app: App): Promise<void> {
   const session = longestWait(app.snapshot.sessions);
   if (!session) vscode.window.setStatusBarMessage('No session needs you', 3000);
   else if (!app.open(session)) await app.sidebar.focus(keyOf(session));
+}
+
+/** From a card's context menu it is that card's, and otherwise that of the session in the status bar. */
+async function showDetail(app: App, menuContext?: unknown): Promise<void> {
+  const id = asText(asObject(menuContext).session) ?? (app.current && keyOf(app.current));
+  await (id ? app.sidebar.showDetail(id) : app.sidebar.focus());
 }
 
 /** A read-only document, so that closing it asks nothing. Each report has an address of its own, since they are cached. */

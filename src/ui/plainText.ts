@@ -9,3 +9,8 @@ export function withoutIcons(text: string): string {
 export function asMarkdownText(text: string): string {
   return printable(text).replace(/[!-/:-@[-`{-~]/g, '\\$&');
 }
+
+/** For a notification, where "[text](command:…)" would become a link. */
+export function asToastText(text: string): string {
+  return printable(text).replaceAll('](', ']\u200b(');
+}

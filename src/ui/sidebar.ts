@@ -5,6 +5,7 @@ import { pageHtml } from '../core/page';
 import { BoardFeed, countStates, type Viewpoint } from '../core/view/board';
 import { vitalsLine } from '../format';
 import type { HostMessage } from '../protocol';
+import { PageLink, type Ask } from './pageLink';
 
 const VIEW = 'lookout.sessions';
 
@@ -12,6 +13,7 @@ export interface SidebarListener {
   /** A page has loaded and shows nothing yet. */
   ready(): void;
   open(id: string): void;
+  ask: Ask;
 }
 
 /** The Sessions view and the activity bar's badge. */
@@ -38,8 +40,13 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
     this.view = view;
     this.feed = null;
     webview.options = { enableScripts: true, localResourceRoots: [] };
-    webview.onDidReceiveMessage((message: unknown) => this.receive(message));
+    const link = new PageLink(webview, this.listener.ask);
+    webview.onDidReceiveMessage((intent: unknown) => {
+      link.receive(asObject(intent));
+      this.receive(intent);
+    });
     view.onDidDispose(() => {
+      link.dispose();
       if (this.view === view) this.view = this.feed = null;
     });
     webview.html = await pageHtml(this.assets, 'sidebar.js', ['sidebar.css']);
@@ -61,16 +68,23 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   /** Reveals the view and gives it the keyboard. With an id, that card is selected and says where it runs. */
-  async focus(id: string | null = null): Promise<void> {
-    await vscode.commands.executeCommand(`${VIEW}.focus`);
-    const message = { type: 'focus', id, explain: id !== null } as const;
-    if (this.feed) this.post(message);
-    else this.pendingFocus = message;
+  focus(id: string | null = null): Promise<void> {
+    return this.reveal({ type: 'focus', id, explain: id !== null });
+  }
+
+  showDetail(id: string): Promise<void> {
+    return this.reveal({ type: 'show-detail', id });
   }
 
   dispose(): void {
     this.registration.dispose();
     this.badge.dispose();
+  }
+
+  private async reveal(message: HostMessage): Promise<void> {
+    await vscode.commands.executeCommand(`${VIEW}.focus`);
+    if (this.feed) this.post(message);
+    else this.pendingFocus = message;
   }
 
   private receive(message: unknown): void {

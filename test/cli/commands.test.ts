@@ -91,7 +91,7 @@ describe('the CLI', () => {
     blocked({ id: 'abc-1' }).spawn('Check the rates');
     blocked({ id: 'abd-2' });
     assert.equal(run('show', 'abc', '--json').json().id, 'abc-1');
-    assert.match(run('show', 'abc').stdout, /Allow npm run migrate\?[^]*Check the rates +running/);
+    assert.match(run('show', 'abc').stdout, /Allow npm run migrate\?[^]*Check the rates +general-purpose · running/);
     assertHas(run('show', 'ab'), { status: 1, stdout: '' });
     assert.match(run('show', 'ab').stderr, /ambiguous[^]*abc-1[^]*abd-2/);
     assert.match(run('show', 'zzz').stderr, /no session's id starts with "zzz"/);

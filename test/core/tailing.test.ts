@@ -51,8 +51,11 @@ describe('tailing', () => {
         appendFileSync(path, bytes.subarray(cuts[index - 1] ?? 0, cut));
         while (file.read(tail) === 'more');
       }
-      const requests = [...file.state.rows].map(([thread, rows]) => [thread, [...rows].map((row) => table.get(row))]);
-      return { threads: file.state.threads, skipped: file.skippedLines, requests };
+      const journals = [...file.state.journals].map(([thread, { entries }]) => [
+        thread,
+        entries.map((entry) => (entry.row >= 0 ? { ...entry, row: table.get(entry.row) } : entry)),
+      ]);
+      return { threads: file.state.threads, skipped: file.skippedLines, journals };
     }
 
     // A cut falls anywhere, or next to a closing brace, where a line only looks complete.

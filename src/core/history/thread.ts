@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Root } from '../roots';
-import type { TableData } from '../usage/requestTable';
+import type { LedgerData } from './ledger';
 import type { ScanPlan, ScanResult } from './scan';
 
 export interface HistoryUpdate {
-  tables: { agent: string; table: TableData }[];
+  ledgers: (Omit<LedgerData, 'files'> & { agent: string })[];
   warnings: string[];
 }
 

@@ -1,5 +1,7 @@
 import { dirname, join } from 'node:path';
-import type { Config } from '../config';
+import { DEFAULT_CONFIG, type Config } from '../config';
+import type { Dossier } from '../detail/dossier';
+import { Ledger, type LedgerData } from '../history/ledger';
 import type { Repositories } from '../io/repositories';
 import type { Presence } from '../model/presence';
 import type { Session } from '../model/session';
@@ -7,7 +9,7 @@ import type { RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
 import type { Environment, Provider, Source } from '../providers/provider';
 import { createPricer } from '../usage/prices';
-import { RequestTable, type TableData } from '../usage/requestTable';
+import type { Books } from '../usage/report';
 import { Catalog, type CatalogFile } from '../io/catalog';
 import { FollowedFile } from './followedFile';
 import { FollowedSession, type Surroundings } from './followedSession';
@@ -34,7 +36,9 @@ export class AgentTracker {
   /** For each parent, the sessions whose reported cost went on from it. */
   private readonly forks = new Map<string, Set<string>>();
   private readonly queue = new ReadQueue();
-  readonly surroundings: Surroundings;
+  /** The table's requests are the history's and the followed sessions' together. */
+  readonly ledger = new Ledger();
+  private readonly surroundings: Surroundings;
 
   constructor(
     readonly provider: Provider,
@@ -42,16 +46,31 @@ export class AgentTracker {
     private readonly interest: Interest,
     { env, repositories, hasHistory }: { env: Environment; repositories: Repositories; hasHistory: boolean },
   ) {
-    const table = new RequestTable();
+    const { table } = this.ledger;
     table.onRevised = (id) => this.sessions.get(id)?.invalidate();
     const totalsOf = (id: string) => this.sessions.get(id)?.threads().get(null)?.totals ?? null;
-    this.surroundings = { provider, table, repositories, totalsOf, hasHistory, contextWindows: {}, price: () => null };
+    const recordOf = (id: string) => this.ledger.sessions.get(id);
+    this.surroundings = {
+      provider,
+      table,
+      repositories,
+      totalsOf,
+      recordOf,
+      hasHistory,
+      config: DEFAULT_CONFIG,
+      price: createPricer(provider.prices, DEFAULT_CONFIG),
+    };
     this.roots = roots.map((root) => ({
       root,
       catalog: new Catalog(provider, root.path),
       source: provider.open(root.path, env),
     }));
     for (const { catalog } of this.roots) catalog.onChange = (id) => this.reshaped.add(id);
+  }
+
+  get books(): Books {
+    const { provider, table, price } = this.surroundings;
+    return { agent: provider.id, table, price, projectOf: (id) => this.ledger.sessions.get(id)?.project ?? null };
   }
 
   get isBusy(): boolean {
@@ -72,13 +91,13 @@ export class AgentTracker {
 
   configure(config: Config): void {
     this.surroundings.price = createPricer(this.provider.prices, config);
-    this.surroundings.contextWindows = config.contextWindows;
+    this.surroundings.config = config;
     for (const session of this.sessions.values()) session.invalidate();
   }
 
   /** Takes in the stored history, which knows every claim to a request, also from files that are long gone. */
-  absorb(tables: readonly TableData[]): void {
-    for (const table of tables) this.surroundings.table.merge(table);
+  absorb(ledgers: readonly Omit<LedgerData, 'files'>[]): void {
+    for (const ledger of ledgers) this.ledger.merge({ ...ledger, files: [] });
     for (const session of this.sessions.values()) {
       if (session.needsHistory) session.invalidate();
       session.checkedAgainstHistory = true;
@@ -173,10 +192,31 @@ export class AgentTracker {
         if (session) session.expiresAt = Infinity;
         return [];
       }
-      const description = session.describe(this.surroundings, now);
+      const description = this.dossierOf(session, now).session;
+      // The history learns of a new session only at its next update.
+      if (description.project && !description.loading && !this.ledger.sessions.has(id))
+        this.ledger.describe({ id, project: description.project });
       if (!description.loading) this.followParent(session);
       return description;
     });
+  }
+
+  dossierOf(session: FollowedSession, now: number): Dossier {
+    return session.describe(this.surroundings, now);
+  }
+
+  followed(id: string): FollowedSession | undefined {
+    return this.wanted.has(id) ? this.sessions.get(id) : undefined;
+  }
+
+  /** A session that is not kept current, with its files still to be read. The history must be in. */
+  unfollowed(id: string): FollowedSession {
+    const { source } = this.roots.find(({ catalog }) => catalog.filesOf(id).length > 0) ?? this.roots[0] ?? {};
+    if (!source) throw new Error(`${this.provider.name} has no folder`);
+    const session = Object.assign(new FollowedSession(id, source), { checkedAgainstHistory: true });
+    for (const file of this.filesOf(id))
+      session.files.set(file.path, new FollowedFile(file, this.provider, this.ledger.table));
+    return session;
   }
 
   /** The folders whose file events matter. Polling can stand in for the `urgent` ones, which are few. */
@@ -198,6 +238,10 @@ export class AgentTracker {
 
   private allSessionIds(): Set<string> {
     return new Set(this.roots.flatMap(({ catalog }) => catalog.sessionIds()));
+  }
+
+  private filesOf(id: string): CatalogFile[] {
+    return this.roots.flatMap(({ catalog }) => catalog.filesOf(id));
   }
 
   private modifiedAt(id: string): number {
@@ -232,9 +276,7 @@ export class AgentTracker {
   }
 
   private syncFiles(session: FollowedSession): void {
-    const present = new Map(
-      this.roots.flatMap(({ catalog }) => catalog.filesOf(session.id)).map((file) => [file.path, file]),
-    );
+    const present = new Map(this.filesOf(session.id).map((file) => [file.path, file]));
     for (const [path, file] of session.files) {
       if (present.has(path)) continue;
       session.files.delete(path);

@@ -3,6 +3,7 @@ import { causeOf, isMissing } from '../io/errors';
 import { isCurrent, LONGEST_LINE_MIB, newCheckpoint, type LineSink, type LineTail } from '../io/lineTail';
 import { loadJson } from '../io/loadJson';
 import type { ThreadId } from '../model/events';
+import { Journal, type RequestEntry } from '../model/journal';
 import { parseObject, type JsonObject } from '../model/json';
 import { EMPTY_THREAD, reduce, type Thread } from '../model/thread';
 import type { Decoder, Provider } from '../providers/provider';
@@ -19,8 +20,7 @@ const WRITE_DELAY = 1000;
 /** A file's state as of the last time that it was read to its end. */
 export interface FileState {
   threads: ReadonlyMap<ThreadId, Thread>;
-  /** The request table's rows that each thread mentions. */
-  rows: ReadonlyMap<ThreadId, ReadonlySet<number>>;
+  journals: ReadonlyMap<ThreadId, Journal>;
   /** True if its first request is older than the file, and yet bears no mark of being a copy. */
   mayBeCopy: boolean;
 }
@@ -28,9 +28,9 @@ export interface FileState {
 /** One pass over a file, from its first byte. */
 class Pass {
   readonly threads = new Map<ThreadId, Thread>();
-  readonly rows = new Map<ThreadId, Set<number>>();
+  readonly journals = new Map<ThreadId, Journal>();
   readonly skipped = new Map<string, number>();
-  unbooked: [ThreadId, Request][] = [];
+  unbooked: [Request, RequestEntry][] = [];
   firstRequest: Request | null = null;
   lastRequestAt = 0;
 
@@ -39,12 +39,18 @@ class Pass {
   take(line: JsonObject): void {
     const { thread, at, events, requests, problem } = this.decode(line);
     if (problem) this.skip(problem);
-    if (events.length > 0) this.threads.set(thread, reduce(this.threads.get(thread) ?? EMPTY_THREAD, events, at));
-    for (const request of requests) {
-      this.unbooked.push([thread, request]);
+    if (events.length + requests.length === 0) return;
+    const state = reduce(this.threads.get(thread) ?? EMPTY_THREAD, events, at);
+    if (events.length > 0) this.threads.set(thread, state);
+
+    const journal = this.journals.get(thread) ?? new Journal();
+    this.journals.set(thread, journal);
+    for (const [index, request] of requests.entries()) {
+      this.unbooked.push([request, journal.recordRequest(index === 0 ? events : [])]);
       this.firstRequest ??= request;
       this.lastRequestAt = Math.max(this.lastRequestAt, request.at);
     }
+    for (const event of events) journal.record(event, at ?? state.lastAt);
   }
 
   skip(reason: string): void {
@@ -92,7 +98,7 @@ export class FollowedFile implements LineSink {
       this.unreadable = null;
       this.commit(stats);
     } catch (error) {
-      this.state ??= { threads: new Map(), rows: new Map(), mayBeCopy: false };
+      this.state ??= { threads: new Map(), journals: new Map(), mayBeCopy: false };
       if (isMissing(error)) return 'missing';
       this.unreadable = causeOf(error);
     }
@@ -131,14 +137,11 @@ export class FollowedFile implements LineSink {
     const { pass, table } = this;
     const { sessionId } = this.file;
     if (pass.unbooked.length > 0) table.dateSession(sessionId, originOf(stats, pass.lastRequestAt));
-    for (const [thread, request] of pass.unbooked) {
-      const row = table.book(request, sessionId, stats.mtimeMs);
-      if (row >= 0) pass.rows.set(thread, (pass.rows.get(thread) ?? new Set<number>()).add(row));
-    }
+    for (const [request, entry] of pass.unbooked) entry.row = table.book(request, sessionId, stats.mtimeMs);
     pass.unbooked = [];
     const first = pass.firstRequest;
     const mayBeCopy =
       first !== null && first.madeBy === null && (stats.birthtimeMs || Infinity) > first.at + WRITE_DELAY;
-    this.state = { threads: new Map(pass.threads), rows: pass.rows, mayBeCopy };
+    this.state = { threads: new Map(pass.threads), journals: pass.journals, mayBeCopy };
   }
 }

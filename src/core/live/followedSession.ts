@@ -1,15 +1,19 @@
+import { advise, NO_ADVICE, withAdvice } from '../advisor/advise';
 import type { Config } from '../config';
+import { editedFilesIn } from '../detail/activity';
+import type { Dossier } from '../detail/dossier';
+import type { SessionRecord } from '../history/ledger';
 import type { Repositories } from '../io/repositories';
 import { describeSession } from '../model/describe';
 import type { ThreadId } from '../model/events';
 import { mostUrgent, type Presence } from '../model/presence';
-import type { Session } from '../model/session';
 import { oneLine } from '../model/text';
 import { EMPTY_THREAD, type ReportedTotal, type Thread } from '../model/thread';
 import type { Provider, Source } from '../providers/provider';
 import { accountOf } from '../usage/account';
 import { entryFor, type Pricer } from '../usage/prices';
 import type { RequestTable } from '../usage/requestTable';
+import { storyInHistory, storyOf, type Story } from '../usage/story';
 import type { FileState, FollowedFile } from './followedFile';
 
 /** What a session is described against. */
@@ -17,10 +21,11 @@ export interface Surroundings {
   provider: Provider;
   table: RequestTable;
   price: Pricer;
-  contextWindows: Config['contextWindows'];
+  config: Config;
   hasHistory: boolean;
   repositories: Repositories;
-  totalsOf(sessionId: string): readonly ReportedTotal[] | null;
+  totalsOf: (sessionId: string) => readonly ReportedTotal[] | null;
+  recordOf(sessionId: string): SessionRecord | undefined;
 }
 
 /** One session's files and processes, and its description, which is kept until either changes. */
@@ -32,9 +37,11 @@ export class FollowedSession {
   /** When the description runs out; 0 if it has. */
   expiresAt = 0;
   checkedAgainstHistory = false;
+  /** As of the last description. Empty once it is closed. */
+  editedFiles: ReadonlySet<string> = new Set();
   private wentIdleAt = 0;
   private loaded = false;
-  private described: Session | null = null;
+  private described: Dossier | null = null;
 
   constructor(
     readonly id: string,
@@ -42,11 +49,15 @@ export class FollowedSession {
   ) {}
 
   get isOpen(): boolean {
-    return this.presence !== null || (this.described !== null && this.described.state !== 'closed');
+    return this.presence !== null || (this.described !== null && this.described.session.state !== 'closed');
   }
 
   get hasContent(): boolean {
-    return this.presence !== null || this.states().some(({ threads, rows }) => threads.size + rows.size > 0);
+    return this.presence !== null || this.states().some(({ journals }) => journals.size > 0);
+  }
+
+  get isRead(): boolean {
+    return [...this.files.values()].every(({ state }) => state !== null);
   }
 
   /** Its first requests may be copies from a session that no line names. Only the whole history can tell. */
@@ -83,17 +94,21 @@ export class FollowedSession {
     return threads;
   }
 
-  /** The same object comes back for as long as nothing in it differs. */
-  describe({ provider, repositories, contextWindows, hasHistory, ...books }: Surroundings, now: number): Session {
+  /** Its `session` is the same object for as long as nothing in that differs. */
+  describe(surroundings: Surroundings, now: number): Dossier {
     if (this.described && now < this.expiresAt) return this.described;
-    this.loaded ||= [...this.files.values()].every(({ state }) => state !== null) && !(hasHistory && this.needsHistory);
-
+    const { provider, repositories, config, table, price } = surroundings;
     const { id, presence, source, wentIdleAt } = this;
+    const { habits } = provider;
+    this.loaded ||= this.isRead && !(surroundings.hasHistory && this.needsHistory);
+
     const threads = this.threads();
+    const isGone = this.files.size === 0 && !presence;
+    const journals = this.loaded ? this.states().flatMap((state) => [...state.journals]) : [];
+    const story = isGone ? storyInHistory(id, table, price) : storyOf({ sessionId: id, journals, table, price });
+    if (isGone) threads.set(null, threadInHistory(story, surroundings.recordOf(id)));
     const main = threads.get(null) ?? EMPTY_THREAD;
-    const rows = this.loaded ? this.states().flatMap((state) => [...state.rows]) : [];
-    rows.sort(([a], [b]) => Number(a !== null) - Number(b !== null));
-    const account = accountOf({ ...books, sessionId: id, main, rows }, now);
+    const account = accountOf({ story, main, totalsOf: surroundings.totalsOf }, now);
     const cwd = main.cwd ?? presence?.cwd ?? [...threads.values()].find((thread) => thread.cwd)?.cwd ?? null;
     const branch = main.cwd === null && cwd !== null && presence ? repositories.branchOf(cwd) : main.branch;
 
@@ -106,20 +121,50 @@ export class FollowedSession {
         announces: source.announces(id, main.version),
         wentIdleAt,
         place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },
-        modelName: oneLine(main.model && provider.modelName(main.model)),
-        context: source.contextOf(main, cwd, entryFor(provider.prices, contextWindows, main.model ?? '')),
+        modelName: oneLine(main.model && habits.modelName(main.model)),
+        context: source.contextOf(main, cwd, entryFor(provider.prices, config.contextWindows, main.model ?? '')),
         account,
         loading: !this.loaded,
       },
       now,
     );
+    const advice = isGone
+      ? NO_ADVICE
+      : advise({ session, story, habits, thresholds: config.advisor.thresholds }, price);
+    const judged = withAdvice(session, advice, config.advisor.plan);
+    const last = this.described?.session;
     this.expiresAt = expiresAt;
     this.parentId = account.parentId;
-    if (!this.described || JSON.stringify(session) !== JSON.stringify(this.described)) this.described = session;
-    return this.described;
+    this.editedFiles = editedFilesIn(session.state === 'closed' ? [] : story.chapters);
+    return (this.described = {
+      session: last && JSON.stringify(judged) === JSON.stringify(last) ? last : judged,
+      source: isGone ? 'history' : 'transcript',
+      threads,
+      story,
+      advice,
+      price,
+      habits,
+    });
   }
 
   private states(): FileState[] {
     return [...this.files.values()].flatMap(({ state }) => state ?? []);
   }
+}
+
+/** As much of a session's own thread as the history can tell. */
+function threadInHistory({ chapters }: Story, record: SessionRecord | undefined): Thread {
+  const { steps } = chapters.find((chapter) => chapter.steps.length > 0) ?? chapters[0];
+  const last = steps.at(-1)?.request;
+  return {
+    ...EMPTY_THREAD,
+    left: true,
+    firstAt: steps[0]?.request.at ?? 0,
+    lastAt: last?.at ?? 0,
+    model: last?.model ?? null,
+    branch: last?.branch ?? null,
+    cwd: record?.project ?? null,
+    userTitle: record?.userTitle ?? null,
+    agentTitle: record?.agentTitle ?? null,
+  };
 }

@@ -14,9 +14,14 @@ export class HistoryKeeper {
 
   constructor(
     private readonly source: HistorySource,
-    private readonly absorb: (tables: HistoryUpdate['tables']) => void,
+    private readonly absorb: (ledgers: HistoryUpdate['ledgers']) => void,
     private readonly onChange: () => void,
   ) {}
+
+  /** True once there has been an update, however it went. */
+  get isIn(): boolean {
+    return this.finishedAt > -Infinity;
+  }
 
   get isDue(): boolean {
     return performance.now() - this.finishedAt > UPDATE_EVERY;
@@ -27,17 +32,17 @@ export class HistoryKeeper {
   }
 
   private async run(): Promise<void> {
-    const { tables, warnings } = await this.source((fraction) => {
+    const { ledgers, warnings } = await this.source((fraction) => {
       this.progress = fraction;
       this.onChange();
     }).catch((error: unknown) => ({
-      tables: [],
+      ledgers: [],
       warnings: [`the usage history could not be updated: ${causeOf(error)}`],
     }));
     this.running = this.progress = null;
     this.finishedAt = performance.now();
     this.warnings = warnings;
-    this.absorb(tables);
+    this.absorb(ledgers);
     this.onChange();
   }
 }

@@ -22,7 +22,7 @@ export interface SessionFacts {
   loading: boolean;
 }
 
-/** The session as every surface shows it, and when time alone will change that. */
+/** The session as every surface shows it, before the advisor has seen it, and when time alone will change that. */
 export function describeSession(facts: SessionFacts, now: number): { session: Session; expiresAt: number } {
   const { presence, account } = facts;
   const main = facts.threads.get(null) ?? EMPTY_THREAD;
@@ -77,6 +77,9 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
       current: node.thread.lastAt >= main.askedAt || (atWork && node.state === 'running'),
       ...(account.byThread.get(node.id) ?? NO_SPEND),
     })),
+    grade: null,
+    score: null,
+    criticalFindings: [],
     startedAt: isoTime(presence?.startedAt ?? main.firstAt),
     lastActiveAt: isoTime(lastAt || (presence?.startedAt ?? 0)),
     process: presence && { pid: presence.pid, ancestors: presence.ancestors, host: presence.host },

@@ -11,6 +11,34 @@ export interface ToolCall {
   kind: ToolKind;
   /** The command, file, question or task that the call is about. */
   target: string | null;
+  /** The file that it reads or edits, spelt as it was given. Unlike all other text here, it may not be printable. */
+  path: string | null;
+  /** Equal for two calls that ask for the same thing. */
+  fingerprint: number;
+  change: LineChange | null;
+}
+
+export interface LineChange {
+  added: number;
+  removed: number;
+}
+
+export interface ToolResult {
+  /** Whole, and so never kept. Null when the agent answers a read by saying that the file has not changed. */
+  content: string | null;
+  /** An estimate. */
+  tokens: number;
+  /** The user or a rule refused the call, so it never ran. */
+  declined: boolean;
+  change: LineChange | null;
+}
+
+export interface Reply {
+  /** The conversation's size when it was asked for; 0 if the line does not say. */
+  contextTokens: number;
+  stopReason: string | null;
+  /** It ran into the limit on output. */
+  cutOff: boolean;
 }
 
 export interface Task {
@@ -45,9 +73,19 @@ export type ThreadEvent =
   /** `text` is null when the harness, not a person, started the turn. */
   | { type: 'prompted'; text: string | null }
   | { type: 'replied'; gist: string | null }
+  /** The line's first request is a step of the conversation. */
+  | { type: 'answered'; reply: Reply }
+  /** `tokens` is the conversation's size before. */
+  | { type: 'compacted'; trigger: 'auto' | 'manual'; tokens: number | null }
   /** `cleared` means that the call is known to be past any permission prompt. */
   | { type: 'tool-called'; call: ToolCall; cleared: boolean }
-  | { type: 'tool-ended'; callId: string; outcome: 'done' | 'failed' | 'detached'; agentId: string | null }
+  | {
+      type: 'tool-ended';
+      callId: string;
+      outcome: 'done' | 'failed' | 'detached';
+      agentId: string | null;
+      result: ToolResult;
+    }
   | { type: 'turn-ended'; outcome: 'completed' | 'interrupted' }
   | { type: 'failed'; cause: string }
   /** The agent's process let go of the session. */

@@ -43,6 +43,25 @@ export interface Subagent extends Spend {
   current: boolean;
 }
 
+export type Grade = 'A' | 'B' | 'C' | 'D' | 'F';
+
+export type Severity = 'info' | 'warning' | 'critical';
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  title: string;
+  evidence: string;
+  /** What was paid, less what it would have cost. No dollar is under two rules. */
+  avoidableUsd: number | null;
+  /** True when that rests on a guess at a size, or at how the work would have gone. */
+  estimated: boolean;
+  prompt: string;
+  /** How often it happened. The evidence is of the worst time. */
+  count: number;
+  at: string;
+}
+
 export interface Session extends Spend, Settings {
   id: string;
   agent: string;
@@ -69,6 +88,10 @@ export interface Session extends Spend, Settings {
   unpricedModels: string[];
   burnRate: { tokensPerMinute: number; usdPerHour: number | null };
   subagents: Subagent[];
+  /** Null with too little usage to judge. */
+  grade: Grade | null;
+  score: number | null;
+  criticalFindings: Finding[];
   startedAt: string | null;
   lastActiveAt: string | null;
   process: { pid: number | null; ancestors: readonly number[]; host: string | null } | null;

@@ -24,9 +24,19 @@ export function countSkippedLines(roots: readonly Pick<RootReport, 'skippedLines
   return roots.flatMap((root) => root.skippedLines).reduce((sum, { count }) => sum + count, 0);
 }
 
+/** The files that a session has edited and another open session has too. `paths` has only the first few. */
+export interface SharedFiles {
+  count: number;
+  paths: string[];
+  /** The other sessions' keys. */
+  others: string[];
+}
+
 export interface Snapshot {
   /** A session is the same object from one snapshot to the next for as long as it is unchanged. */
   sessions: readonly Session[];
+  /** By session key. */
+  sharedFiles: Readonly<Record<string, SharedFiles>>;
   roots: readonly RootReport[];
   /** True until everything in scope has been read once. */
   loading: boolean;
@@ -36,13 +46,17 @@ export interface Snapshot {
   scanProgress: number | null;
   /** What is wrong with Lookout's own files. */
   warnings: readonly string[];
+  /** Whether the user wants to hear of critical findings. */
+  notifyCritical: boolean;
 }
 
 export const NOTHING_YET: Snapshot = {
   sessions: [],
+  sharedFiles: {},
   roots: [],
   loading: true,
   today: null,
   scanProgress: null,
   warnings: [],
+  notifyCritical: false,
 };

@@ -33,3 +33,9 @@ export function gist(markdown: string): string | null {
       .replace(/\*\*|`/g, ''),
   );
 }
+
+/** A file inside `folder` goes by its relative path. */
+export function relativeTo(folder: string | null, path: string): string {
+  const isInside = folder !== null && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length));
+  return isInside ? path.slice(folder.length + 1) : path;
+}

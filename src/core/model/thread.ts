@@ -129,6 +129,9 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
       return { tasks: thread.tasks.flatMap((task) => (task.id === event.id ? changed(task, event.change) : task)) };
     case 'context-measured':
       return { context: event.tokens === null ? null : measured(thread.context, event.tokens, event.estimated) };
+    case 'answered':
+    case 'compacted':
+      return null;
     case 'window-reported':
       return { reportedWindow: event.window };
     case 'window-extended':

@@ -1,3 +1,4 @@
+import type { Habits } from '../advisor/rule';
 import type { Decoded, ThreadId } from '../model/events';
 import type { JsonObject } from '../model/json';
 import type { Presence } from '../model/presence';
@@ -69,7 +70,7 @@ export interface Provider {
   id: string;
   name: string;
   prices: PriceList;
-  modelName(model: string): string;
+  habits: Habits;
   /** Where the agent keeps its files, under the home folder, unless `rootVariable` lists other folders. */
   homeFolder: string;
   rootVariable: string;

@@ -2,10 +2,9 @@ import { HOUR, MINUTE } from '../../format';
 import type { ThreadId } from '../model/events';
 import type { Session } from '../model/session';
 import type { ReportedTotal, Thread } from '../model/thread';
-import type { Pricer } from './prices';
 import { totalTokens } from './request';
-import type { RequestTable } from './requestTable';
 import { addRequest, emptySpend, type Spend } from './spend';
+import type { Story } from './story';
 
 export const BURN_WINDOW = 5 * MINUTE;
 
@@ -22,39 +21,26 @@ export interface Account {
 }
 
 export interface AccountSources {
-  sessionId: string;
+  story: Story;
   main: Thread;
-  /** The table rows that each thread's file mentions, the session's own thread first. */
-  rows: Iterable<readonly [ThreadId, Iterable<number>]>;
-  table: RequestTable;
-  price: Pricer;
   totalsOf(sessionId: string): readonly ReportedTotal[] | null;
 }
 
 /** What a session spent: the requests in its files that it owns. */
 export function accountOf(sources: AccountSources, now: number): Account {
-  const { sessionId, main, table, price } = sources;
+  const { story, main } = sources;
   const reported = main.totals.at(-1);
   const [total, recent, sinceReport] = [emptySpend(), emptySpend(), emptySpend()];
   const byThread = new Map<ThreadId, Spend>();
   const unpriced = new Set<string>();
-  const counted = new Set<number>();
-  let { inherited } = main;
+  const inherited = (story.inherited?.at ?? 0) > (main.inherited?.at ?? 0) ? story.inherited : main.inherited;
   let firstOwnAt = Infinity;
   let expiresAt = Infinity;
 
-  for (const [threadId, rows] of sources.rows) {
-    const spend = byThread.get(threadId) ?? emptySpend();
-    byThread.set(threadId, spend);
-    for (const row of rows) {
-      if (counted.has(row)) continue;
-      counted.add(row);
-      const request = table.get(row);
-      if (request.sessionId !== sessionId) {
-        if (request.at > (inherited?.at ?? 0)) inherited = { from: request.sessionId, at: request.at };
-        continue;
-      }
-      const cost = price(request);
+  for (const { thread, requests } of story.chapters) {
+    const spend = emptySpend();
+    byThread.set(thread, spend);
+    for (const { request, costUsd: cost } of requests) {
       if (cost === null) unpriced.add(request.model);
       addRequest(total, request, cost);
       addRequest(spend, request, cost);

@@ -29,3 +29,8 @@ export class Hasher {
     return this;
   }
 }
+
+/** Tells texts apart without keeping them. */
+export function fingerprintOf(text: string): number {
+  return new Hasher().of(text).high;
+}

@@ -32,8 +32,8 @@ export interface PriceOverrides {
   aliases: Readonly<Record<string, string>>;
 }
 
-/** A request's cost in US dollars, or null for a model with no known price. */
-export type Pricer = (request: Billable) => number | null;
+/** A request's cost in US dollars, or null for a model with no known price. With `part`, only those tokens', at its rates. */
+export type Pricer = (request: Billable, part?: Tokens) => number | null;
 
 export function createPricer(list: PriceList, overrides: PriceOverrides): Pricer {
   const priceOf = (id: string): ModelPrice | null => {
@@ -43,7 +43,7 @@ export function createPricer(list: PriceList, overrides: PriceOverrides): Pricer
     return rates ? { periods: [{ from: 0, rates }], tiers: listed?.tiers } : listed;
   };
   const resolved = new Map<string, ModelPrice | null>();
-  return (request) => {
+  return (request, part) => {
     let price = resolved.get(request.model);
     if (price === undefined) {
       price = priceOf(request.model);
@@ -55,15 +55,28 @@ export function createPricer(list: PriceList, overrides: PriceOverrides): Pricer
 
     const { longPrompt } = period;
     const rates = longPrompt && promptTokens(request) > longPrompt.above ? longPrompt.rates : period.rates;
+    const tokens = part ?? request;
     const perMillion =
-      request.input * rates.input +
-      request.output * rates.output +
-      request.cacheRead * rates.cacheRead +
-      request.cacheWrite5m * rates.cacheWrite5m +
-      request.cacheWrite1h * rates.cacheWrite1h;
+      tokens.input * rates.input +
+      tokens.output * rates.output +
+      tokens.cacheRead * rates.cacheRead +
+      tokens.cacheWrite5m * rates.cacheWrite5m +
+      tokens.cacheWrite1h * rates.cacheWrite1h;
     const factor = factorOf(price?.tiers, request.tier) * factorOf(list.regions, request.region);
-    return (perMillion / 1e6) * factor + request.webSearches * list.webSearchUsd;
+    return (perMillion / 1e6) * factor + (part ? 0 : request.webSearches * list.webSearchUsd);
   };
+}
+
+/** What a request would have cost with no cache, less what it did. Writes cost extra, so it can be negative. */
+export function cacheSavingOf(request: Billable, price: Pricer): number {
+  const uncached = {
+    input: promptTokens(request),
+    output: request.output,
+    cacheRead: 0,
+    cacheWrite5m: 0,
+    cacheWrite1h: 0,
+  };
+  return (price(request, uncached) ?? 0) - (price(request, request) ?? 0);
 }
 
 /** The user's entry for a model: under its exact id, or else under any other spelling of it. */

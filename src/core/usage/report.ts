@@ -14,14 +14,17 @@ export interface Books {
   projectOf(sessionId: string): string | null;
 }
 
-export interface Query {
-  by: Grouping;
+export interface Selection {
   calendar: Calendar;
   /** Days, both included. */
   since?: number;
   until?: number;
   models?: ReadonlySet<string>;
   projects?: ReadonlySet<string | null>;
+}
+
+export interface Query extends Selection {
+  by: Grouping;
 }
 
 export interface UsageRow extends Spend {
@@ -44,29 +47,40 @@ export function isPeriod(by: Grouping): boolean {
   return by === 'day' || by === 'week' || by === 'month';
 }
 
+/** Visits the selected requests. Returns the day of the oldest of all, selected or not; infinite if there is none. */
+export function forEachRequest(
+  books: Books,
+  { calendar, since = -Infinity, until = Infinity, models, projects }: Selection,
+  visit: (request: BookedRequest, day: number, costUsd: number | null) => void,
+): number {
+  const { table, price } = books;
+  let firstDay = Infinity;
+  for (let row = 0; row < table.size; row++) {
+    const day = calendar(table.timeOf(row));
+    firstDay = Math.min(firstDay, day);
+    if (day < since || day > until) continue;
+    const request = table.get(row);
+    if (models?.has(request.model) === false || projects?.has(books.projectOf(request.sessionId)) === false) continue;
+    visit(request, day, price(request));
+  }
+  return firstDay;
+}
+
 export function usageReport(allBooks: readonly Books[], query: Query): Report {
-  const { by, calendar, since = -Infinity, until = Infinity, models, projects } = query;
+  const { by } = query;
   const groups = new Map<string | null, Spend>();
   const unpriced = new Set<string>();
-  let firstDay = Infinity;
-
-  for (const books of allBooks) {
-    const { table, price } = books;
+  const firstDays = allBooks.map((books) => {
     const keyOf = keyFor(by, books);
-    for (let row = 0; row < table.size; row++) {
-      const day = calendar(table.timeOf(row));
-      firstDay = Math.min(firstDay, day);
-      if (day < since || day > until) continue;
-      const request = table.get(row);
-      if (models?.has(request.model) === false || projects?.has(books.projectOf(request.sessionId)) === false) continue;
+    return forEachRequest(books, query, (request, day, cost) => {
       const key = keyOf(request, day);
       let spend = groups.get(key);
       if (!spend) groups.set(key, (spend = emptySpend()));
-      const cost = price(request);
       if (cost === null) unpriced.add(request.model);
       addRequest(spend, request, cost);
-    }
-  }
+    });
+  });
+  const firstDay = Math.min(...firstDays);
 
   const rows = [...groups]
     .map(([key, spend]) => ({ key, ...spend }))

@@ -38,6 +38,17 @@ export interface Request extends Billable {
   madeBy: string | null;
 }
 
+export const NO_TOKENS: Readonly<Tokens> = { input: 0, output: 0, cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: 0 };
+
+export function writtenTokens(tokens: Tokens): number {
+  return tokens.cacheWrite5m + tokens.cacheWrite1h;
+}
+
+/** The share of the prompts that the cache served; null with no prompt. */
+export function cacheReuseOf(tokens: Tokens): number | null {
+  return promptTokens(tokens) > 0 ? tokens.cacheRead / promptTokens(tokens) : null;
+}
+
 export function promptTokens(tokens: Tokens): number {
   return tokens.input + tokens.cacheRead + tokens.cacheWrite5m + tokens.cacheWrite1h;
 }

@@ -134,6 +134,16 @@ export class RequestTable {
     return this.nameAt(row * WIDTH + SESSION);
   }
 
+  rowsOf(sessionId: string): number[] {
+    const rows: number[] = [];
+    for (let row = 0; row < this.count; row++) if (this.ownerOf(row) === sessionId) rows.push(row);
+    return rows;
+  }
+
+  isSubagents(row: number): boolean {
+    return this.cell(row * WIDTH + STANDING) === Standing.subagent;
+  }
+
   timeOf(row: number): number {
     return this.timeAt(row * WIDTH);
   }

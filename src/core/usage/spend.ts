@@ -33,3 +33,9 @@ export function sumOf(spends: readonly Spend[]): Spend {
   for (const { usage, costUsd } of spends) addRequest(total, usage, costUsd, usage.requests);
   return total;
 }
+
+export function spendOfAll(requests: Iterable<{ request: Tokens; costUsd: number | null }>): Spend {
+  const total = emptySpend();
+  for (const { request, costUsd } of requests) addRequest(total, request, costUsd);
+  return total;
+}

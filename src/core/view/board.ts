@@ -7,7 +7,7 @@ import { printable } from '../model/text';
 import { totalTokens } from '../usage/request';
 import { cardOf } from './card';
 import { isUnread, type ReadMarks } from './readMarks';
-import { folderName, spendOf } from './wording';
+import { folderName, projectNames, sharedFilesNote, spendOf } from './wording';
 
 const MOST_PROBLEMS_SHOWN = 3;
 
@@ -40,7 +40,7 @@ export function countStates(sessions: readonly Session[]): Pick<Layout, 'needYou
 
 /** Turns snapshots into messages for one page, sending each card only when it has changed. */
 export class BoardFeed {
-  private sent = new Map<string, { session: Session; unread: boolean; here: boolean }>();
+  private sent = new Map<string, { session: Session; standing: string }>();
   private sentLayout = '';
 
   /** Null when the page already shows all of it. */
@@ -58,11 +58,14 @@ export class BoardFeed {
     const previous = this.sent;
     this.sent = new Map();
     for (const session of [...open, ...closed]) {
-      const [unread, here] = [isUnread(viewpoint.marks, session), viewpoint.isHere(session)];
-      const last = previous.get(keyOf(session));
-      if (last?.session !== session || last.unread !== unread || last.here !== here)
-        cards.push(cardOf(session, unread, here));
-      this.sent.set(keyOf(session), { session, unread, here });
+      const extras = {
+        unread: isUnread(viewpoint.marks, session),
+        here: viewpoint.isHere(session),
+        shared: sharedFilesNote(snapshot, session),
+      };
+      const [last, standing] = [previous.get(keyOf(session)), JSON.stringify(extras)];
+      if (last?.session !== session || last.standing !== standing) cards.push(cardOf(session, extras));
+      this.sent.set(keyOf(session), { session, standing });
     }
 
     const waiting = longestWait(open);
@@ -98,14 +101,10 @@ function groupsOf(open: readonly Session[], viewpoint: Viewpoint): Layout['group
   }
   const all = [...groups.values()];
   const rank = ({ path }: { path: string }) => Number(!inWorkspace.has(path));
-  const isAmbiguous = (name: string) => all.filter((group) => group.name === name).length > 1;
+  const names = projectNames([...groups.keys()]);
   return all
-    .toSorted(
-      (a, b) => rank(a) - rank(b) || compare(a.name.toLowerCase(), b.name.toLowerCase()) || compare(a.path, b.path),
-    )
-    .map((group) =>
-      isAmbiguous(group.name) ? { ...group, name: group.path.split(/[\\/]/).slice(-2).join('/') } : group,
-    );
+    .sort((a, b) => rank(a) - rank(b) || compare(a.name.toLowerCase(), b.name.toLowerCase()) || compare(a.path, b.path))
+    .map((group) => ({ ...group, name: names.get(group.path) ?? group.name }));
 }
 
 function todayOf(today: NonNullable<Snapshot['today']>): Layout['today'] {

@@ -17,7 +17,14 @@ import {
 
 const MOST_SUBAGENT_ROWS = 6;
 
-export function cardOf(session: Session, unread: boolean, here: boolean): Card {
+/** What a card shows that the session alone does not say. */
+export interface CardExtras {
+  unread: boolean;
+  here: boolean;
+  shared: { short: string; long: string } | null;
+}
+
+export function cardOf(session: Session, { unread, here, shared }: CardExtras): Card {
   const { context, activity } = session;
   const [title, status, line] = [titleOf(session), statusOf(session), lineOf(session)];
   const current = session.state === 'closed' ? [] : session.subagents.filter((agent) => agent.current);
@@ -42,7 +49,9 @@ export function cardOf(session: Session, unread: boolean, here: boolean): Card {
       level: session.state === 'closed' ? 'normal' : levelOf(context),
     },
     cost: costOf(session),
-    tooltip: [title, `${status}: ${textOf(line)}`, '', ...vitals, session.cwd, elsewhere]
+    grade: session.grade,
+    sharedFiles: shared?.short ?? null,
+    tooltip: [title, `${status}: ${textOf(line)}`, '', ...vitals, shared?.long ?? null, session.cwd, elsewhere]
       .filter((row) => row !== null)
       .join('\n'),
     unread,

@@ -1,8 +1,10 @@
 // A session in words, for every surface.
 import { compact, dollars, grouped, UNKNOWN } from '../../format';
 import type { CardLook, Level, Line } from '../../protocol';
-import type { Activity, Context, Session, Wait } from '../model/session';
-import { totalTokens } from '../usage/request';
+import { keyOf, type Activity, type Context, type Session, type Wait } from '../model/session';
+import type { Snapshot } from '../model/snapshot';
+import { oneLine, printable, relativeTo } from '../model/text';
+import { totalTokens, writtenTokens } from '../usage/request';
 import type { Spend } from '../usage/spend';
 
 const STATUS: Record<CardLook, string> = {
@@ -31,6 +33,15 @@ export function titleOf({ title, loading, usage }: Session): string {
 
 export function folderName(path: string | null): string {
   return path?.split(/[\\/]/).findLast(Boolean) ?? path ?? 'Unknown folder';
+}
+
+/** Each project's folder name, with its parent's where that alone would not tell two apart. */
+export function projectNames(paths: readonly string[]): Map<string, string> {
+  const counts = new Map<string, number>();
+  for (const path of paths) counts.set(folderName(path), (counts.get(folderName(path)) ?? 0) + 1);
+  const nameOf = (path: string) =>
+    counts.get(folderName(path)) === 1 ? folderName(path || null) : path.split(/[\\/]/).slice(-2).join('/');
+  return new Map(paths.map((path) => [path, printable(nameOf(path))]));
 }
 
 /** What the session asks, does or last said. */
@@ -80,15 +91,8 @@ function doingLine(call: Activity, cwd: string | null): Line {
     : line(`${verbs[call.kind] ?? call.tool} `, targetOf(call, cwd));
 }
 
-/** A file inside the session's folder goes by its relative path. */
 function targetOf({ kind, target }: Activity, cwd: string | null): string {
-  const path = target ?? '';
-  const inside =
-    (kind === 'edit' || kind === 'read') &&
-    cwd !== null &&
-    path.startsWith(cwd) &&
-    /[\\/]/.test(path.charAt(cwd.length));
-  return inside ? path.slice(cwd.length + 1) : path;
+  return kind === 'edit' || kind === 'read' ? relativeTo(cwd, target ?? '') : (target ?? '');
 }
 
 function line(before: string, code = '', after = ''): Line {
@@ -131,8 +135,7 @@ export function whereOf({ process, state }: Session): string {
 
 /** The numbers behind a card, each with its source, as label and text. */
 export function vitalsOf(session: Session): [string, string][] {
-  const { context, usage, burnRate } = session;
-  const written = usage.cacheWrite5m + usage.cacheWrite1h;
+  const { context, usage } = session;
   const setup = [
     session.modelName,
     session.effort && `${session.effort} effort`,
@@ -151,20 +154,37 @@ export function vitalsOf(session: Session): [string, string][] {
     ],
     [
       'By type',
-      `${compact(usage.input)} input, ${compact(usage.output)} output, ${compact(usage.cacheRead)} cache read, ${compact(written)} cache write`,
+      `${compact(usage.input)} input, ${compact(usage.output)} output, ${compact(usage.cacheRead)} cache read, ${compact(writtenTokens(usage))} cache write`,
     ],
-    [
-      'Burn rate',
-      `${compact(burnRate.tokensPerMinute)} tokens a minute, ${dollars(burnRate.usdPerHour)} an hour (last 5 minutes)`,
-    ],
+    ['Burn rate', `${burnRateOf(session)} (last 5 minutes)`],
     ['Model', setup.filter(Boolean).join(', ')],
+    ['Grade', session.grade && `${session.grade}, ${session.score ?? ''} of 100`],
     ['Skill', session.skill],
     ['State', session.guessed ? 'guessed: no live process vouches for it' : null],
   ];
   return vitals.filter((vital): vital is [string, string] => Boolean(vital[1]));
 }
 
-function costSourceOf(session: Session): string {
+export function burnRateOf({ burnRate }: Session): string {
+  return `${compact(burnRate.tokensPerMinute)} tokens a minute, ${dollars(burnRate.usdPerHour)} an hour`;
+}
+
+export function sharedFilesNote(
+  { sharedFiles, sessions }: Snapshot,
+  session: Session,
+): { short: string; long: string } | null {
+  const shared = sharedFiles[keyOf(session)];
+  if (!shared) return null;
+  const { count, paths, others } = shared;
+  const who = sessions.filter((other) => others.includes(keyOf(other))).map((other) => `“${titleOf(other)}”`);
+  const files = paths.map((path) => oneLine(relativeTo(session.cwd, path))).join(', ');
+  return {
+    short: `${count > 1 ? `${count} files` : (oneLine(folderName(paths[0] ?? null)) ?? '')} also edited by ${who.length > 1 ? `${who.length} sessions` : who.join()}`,
+    long: `Also edited by ${who.join(' and ')}: ${files}${count > paths.length ? ` and ${count - paths.length} more` : ''}.`,
+  };
+}
+
+export function costSourceOf(session: Session): string {
   const reported = session.state === 'closed' ? 'the agent’s own total' : 'the agent’s last total, plus requests since';
   return [
     usesReportedCost(session) ? reported : 'estimated from the transcript, which omits a few small calls',

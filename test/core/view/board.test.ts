@@ -79,7 +79,7 @@ describe('the board', () => {
   it('shows no cost before a session has been read', () => {
     const session = sandbox.session().prompt('Go').announce('busy');
     session.spawn('Audit');
-    assertHas(cardOf({ ...sandbox.stateOf(session), loading: true }, false, false), {
+    assertHas(cardOf({ ...sandbox.stateOf(session), loading: true }, { unread: false, here: false, shared: null }), {
       cost: '—',
       subagents: [{ cost: '—' }],
     });

@@ -1,25 +1,66 @@
-import { MINUTE, SECOND } from '../../../format';
+import { DAY, MINUTE, SECOND } from '../../../format';
+import { playWork, type Waste } from './demoWork';
 import { ScriptedSession } from './scripted';
 
 const STEP = 5 * SECOND;
 const TASKS = ['Dumping the schema', 'Upgrading the driver', 'Porting migrations', 'Rewriting queries', 'Load testing'];
+const PAST_WORK = [
+  'Rewrite checkout',
+  'Split the billing service',
+  'Speed up search',
+  'Fix flaky uploads',
+  'Add rate limits',
+  'Review the caching',
+  'Upgrade the router',
+  'Document webhooks',
+  'Remove dead flags',
+  'Trace slow queries',
+  'Harden the importer',
+];
+const PROJECTS = ['shop', 'api', 'shop', 'docs-site', 'infra'];
+const MODELS = ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-opus-5-6', 'claude-haiku-5-5', 'claude-opus-5-6'];
+const WASTES = ['break', undefined, 'log', undefined, 'rereads', 'compactions', undefined] as const;
 
 /** Fills `root` with invented sessions and keeps them moving. Returns the way to stop. */
 export function playDemo(root: string, pid: number): () => void {
   let slot = 0;
-  const start = (project: string, branch: string, model: string, title: string, minutesAgo: number, size: number) => {
-    const session = new ScriptedSession({ root, pid, slot: ++slot, cwd: `/demo/${project}`, branch, model });
-    session.ago = minutesAgo * MINUTE;
-    session.title(title).prompt(title);
-    for (let read = 20_000; read < size; read += 8000) {
-      session.result(
-        session.call('Read', { file_path: 'src/index.ts' }, { cacheRead: read, cacheWrite1h: 8000, output: 900 }),
-      );
-    }
-    return session;
+  const start = (
+    project: string,
+    branch: string,
+    model: string,
+    title: string,
+    minutesAgo: number,
+    size: number,
+    waste?: Waste,
+  ) => {
+    const cwd = `/demo/${project}`;
+    const session = new ScriptedSession({ root, pid, slot: ++slot, cwd, branch, model });
+    return playWork(session.title(title), {
+      title,
+      folder: `${cwd}/src/${title.split(' ').at(-1) ?? ''}`,
+      endsAgo: minutesAgo * MINUTE,
+      size,
+      waste,
+    });
   };
+  for (const [index, title] of [...PAST_WORK, ...PAST_WORK, ...PAST_WORK].entries()) {
+    const [project = '', model = ''] = [
+      PROJECTS[(index * index + (index % 3)) % PROJECTS.length],
+      MODELS[index % MODELS.length],
+    ];
+    const daysAgo = 1 + index * 0.8;
+    start(
+      project,
+      'main',
+      model,
+      title,
+      (daysAgo * DAY) / MINUTE,
+      60_000 + ((index * 97) % 27) * 10_000,
+      WASTES[index % WASTES.length],
+    ).answer('Done.');
+  }
   const since = (minutesAgo: number) => ({
-    startedAt: Date.now() - 60 * MINUTE + slot,
+    startedAt: Date.now() - 5 * 60 * MINUTE + slot,
     statusUpdatedAt: Date.now() - minutesAgo * MINUTE,
   });
 
@@ -27,7 +68,7 @@ export function playDemo(root: string, pid: number): () => void {
   cart.call('Bash', { command: 'npm run migrate' }, { cacheRead: 152_000 });
   cart.announce('waiting', { waitingFor: 'permission prompt', ...since(2) });
 
-  const audit = start('shop', 'main', 'claude-opus-5-6', 'Audit auth flow', 8, 330_000);
+  const audit = start('shop', 'main', 'claude-opus-5-6', 'Audit auth flow', 8, 330_000, 'break');
   const agents = ['Map session handling', 'Review token refresh', 'Check CSRF paths'].map((task) =>
     audit.spawn(task, { cacheRead: 336_000 }),
   );
@@ -48,7 +89,7 @@ export function playDemo(root: string, pid: number): () => void {
   );
   schema.announce('waiting', { waitingFor: 'input needed', ...since(11) });
 
-  const migration = start('api', 'pg18', 'claude-sonnet-5-6', 'Migrate to Postgres 18', 21, 200_000);
+  const migration = start('api', 'pg18', 'claude-sonnet-5-6', 'Migrate to Postgres 18', 21, 200_000, 'rereads');
   migration.announce('busy', since(21)).ago = 0;
 
   const changelog = start('api', 'main', 'claude-haiku-5-5', 'Update the changelog', 1, 24_000);
@@ -73,7 +114,7 @@ export function playDemo(root: string, pid: number): () => void {
     }
     for (const agent of agents) {
       agent.ago = 0;
-      agent.result(agent.call('Read', { file_path: 'src/auth/refresh.ts' }));
+      agent.result(agent.call('Read', { file_path: 'src/auth/refresh.ts', offset: 40 * step }));
     }
     step += 1;
   };

@@ -3,8 +3,8 @@ import { asText } from '../../model/json';
 import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { createDecoder } from './decode';
+import { habits } from './habits';
 import { place } from './layout';
-import { modelName } from './models';
 import { prices } from './prices';
 import { Registry } from './registry';
 import { SettingsReader } from './settings';
@@ -17,7 +17,7 @@ export const claude: Provider = {
   rootVariable: 'CLAUDE_CONFIG_DIR',
   environmentSetting: 'claudeCode.environmentVariables',
   prices,
-  modelName,
+  habits,
   place,
   createDecoder,
   createUsageReader,

@@ -22,6 +22,7 @@ export class ScriptedSession {
   readonly path: string;
   /** How far in the past new lines are dated. */
   ago = 0;
+  model: string;
   private readonly startedAt = Date.now();
 
   constructor(
@@ -29,6 +30,7 @@ export class ScriptedSession {
     readonly agentId?: string,
   ) {
     this.id = script.id ?? randomUUID();
+    this.model = script.model ?? 'claude-opus-5-6';
     const base = join(script.root, 'projects', script.cwd.replace(/[^A-Za-z0-9]/g, '-'), this.id);
     this.path = agentId ? join(base, 'subagents', `agent-${agentId}.jsonl`) : `${base}.jsonl`;
   }
@@ -72,8 +74,8 @@ export class ScriptedSession {
   }
 
   /** Ends the turn. */
-  answer(text: string, tokens?: Partial<Tokens>): this {
-    return this.reply({ type: 'text', text }, 'end_turn', tokens);
+  answer(text: string, tokens?: Partial<Tokens>, stopReason = 'end_turn'): this {
+    return this.reply({ type: 'text', text }, stopReason, tokens);
   }
 
   /** Returns the call's id. */
@@ -83,9 +85,17 @@ export class ScriptedSession {
     return id;
   }
 
-  result(callId: string, toolUseResult: JsonObject = {}): this {
-    const content = [{ type: 'tool_result', tool_use_id: callId, content: 'ok' }];
+  result(callId: string, toolUseResult: JsonObject = {}, block: { content?: string; is_error?: boolean } = {}): this {
+    const content = [{ type: 'tool_result', tool_use_id: callId, content: 'ok', ...block }];
     return this.entry({ type: 'user', message: { role: 'user', content }, toolUseResult });
+  }
+
+  compact(trigger: 'auto' | 'manual', preTokens: number, postTokens: number): this {
+    return this.entry({
+      type: 'system',
+      subtype: 'compact_boundary',
+      compactMetadata: { trigger, preTokens, postTokens },
+    });
   }
 
   fail(apiErrorStatus: number, text: string): this {
@@ -96,7 +106,7 @@ export class ScriptedSession {
   /** Starts a background sub-agent, and returns its transcript. */
   spawn(description: string, tokens?: Partial<Tokens>): ScriptedSession {
     const agentId = randomUUID().slice(0, 8);
-    const agent = new ScriptedSession({ ...this.script, id: this.id }, agentId);
+    const agent = new ScriptedSession({ ...this.script, id: this.id, model: this.model }, agentId);
     const toolUseId = this.call('Agent', { description }, tokens);
     agent.ago = this.ago;
     agent.prompt(description);
@@ -115,7 +125,7 @@ export class ScriptedSession {
       cache_creation_input_tokens: cacheWrite5m + cacheWrite1h,
       cache_creation: { ephemeral_5m_input_tokens: cacheWrite5m, ephemeral_1h_input_tokens: cacheWrite1h },
     };
-    const { model = 'claude-opus-5-6' } = this.script;
+    const { model } = this;
     const message = { id: `msg_${randomUUID()}`, role: 'assistant', model, content: [block], stop_reason, usage };
     return this.entry({ message, requestId: `req_${randomUUID()}`, type: 'assistant', effort: 'medium' });
   }

@@ -1,6 +1,8 @@
 import type { Task, ThreadEvent, ToolCall, ToolKind } from '../../model/events';
 import { asNumber, asObjects, asText, type JsonObject } from '../../model/json';
 import { gist, oneLine } from '../../model/text';
+import { fingerprintOf } from '../../usage/hasher';
+import { changeAskedIn } from './toolResults';
 
 const TARGET_LENGTH = 500;
 
@@ -36,7 +38,20 @@ export function toolCallOf(id: string, name: string, input: JsonObject): ToolCal
       kind === 'plan'
         ? gist(target?.trim().split('\n', 1)[0] ?? '')
         : oneLine(kind === 'command' ? withBreaksShown(target) : target, TARGET_LENGTH),
+    path: (kind === 'read' || kind === 'edit') && field !== 'path' ? target : null,
+    // A command is the same however it is described, and however long it is given.
+    fingerprint: fingerprintOf(name + (kind === 'command' ? (target ?? '') : inputText(input))),
+    change: kind === 'edit' ? changeAskedIn(input) : null,
   };
+}
+
+/** JSON.parse takes deeper nesting than JSON.stringify can give back. */
+function inputText(input: JsonObject): string {
+  try {
+    return JSON.stringify(input);
+  } catch {
+    return '';
+  }
 }
 
 /** Joined by a space, a command that follows a comment would read as part of it. */

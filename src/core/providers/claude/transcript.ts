@@ -4,6 +4,7 @@ import { gist, oneLine } from '../../model/text';
 import { promptTokens } from '../../usage/request';
 import { canonicalModel } from './models';
 import { branchIn, copiedFrom, requestsInReply, SYNTHETIC, tokensIn } from './requests';
+import { toolResultOf } from './toolResults';
 import { eventsOfCall, taskIdIn, taskOf, toolCallOf } from './tools';
 import { eventsOfCommand, eventsOfNotices, eventsOfUserText, eventsOfWindowNotice, modelChosenIn } from './userText';
 
@@ -130,6 +131,11 @@ export class TranscriptDecoder {
       tokensIn(asObjects(usage.iterations).findLast(({ type }) => type === 'message') ?? usage),
     );
     if (tokens > 0) events.push({ type: 'context-measured', tokens, estimated: false });
+    const stopReason = oneLine(asText(message.stop_reason), 40);
+    events.push({
+      type: 'answered',
+      reply: { contextTokens: tokens, stopReason, cutOff: stopReason === 'max_tokens' },
+    });
 
     if (text) events.push({ type: 'replied', gist: gist(text) });
     for (const block of asObjects(message.content)) {
@@ -158,8 +164,7 @@ export class TranscriptDecoder {
   private eventsOfUser(line: JsonObject, thread: ThreadId): ThreadEvent[] {
     const { content } = asObject(line.message);
     const results = asObjects(content).filter(({ type }) => type === 'tool_result');
-    if (results.length > 0)
-      return results.flatMap((result) => this.eventsOfResult(result, asObject(line.toolUseResult)));
+    if (results.length > 0) return results.flatMap((result) => this.eventsOfResult(result, line));
 
     const text = textIn(content);
     const chosen = modelChosenIn(text);
@@ -173,11 +178,14 @@ export class TranscriptDecoder {
     ];
   }
 
-  private eventsOfResult(result: JsonObject, details: JsonObject): ThreadEvent[] {
+  private eventsOfResult(result: JsonObject, line: JsonObject): ThreadEvent[] {
+    const details = asObject(line.toolUseResult);
     const callId = asText(result.tool_use_id) ?? '';
     const finished = result.is_error === true ? 'failed' : 'done';
     const outcome = details.status === 'async_launched' ? 'detached' : finished;
-    const events: ThreadEvent[] = [{ type: 'tool-ended', callId, outcome, agentId: asText(details.agentId) }];
+    const events: ThreadEvent[] = [
+      { type: 'tool-ended', callId, outcome, agentId: asText(details.agentId), result: toolResultOf(result, line) },
+    ];
 
     const newTask = this.newTasks.get(callId);
     const taskId = taskIdIn(asObject(details.task).id);
@@ -191,10 +199,13 @@ function eventsOfSystem(line: JsonObject): ThreadEvent[] {
   switch (line.subtype) {
     case 'turn_duration':
       return [{ type: 'turn-ended', outcome: 'completed' }];
-    case 'compact_boundary':
+    case 'compact_boundary': {
+      const { trigger, preTokens, postTokens } = asObject(line.compactMetadata);
       return [
-        { type: 'context-measured', tokens: asNumber(asObject(line.compactMetadata).postTokens), estimated: true },
+        { type: 'compacted', trigger: trigger === 'manual' ? 'manual' : 'auto', tokens: asNumber(preTokens) },
+        { type: 'context-measured', tokens: asNumber(postTokens), estimated: true },
       ];
+    }
     case 'local_command':
       return eventsOfCommand(textIn(line.content));
     case 'informational':

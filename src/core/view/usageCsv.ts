@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import { printable } from '../core/model/text';
-import type { Grouping, UsageRow } from '../core/usage/report';
+import { printable } from '../model/text';
+import type { Grouping, UsageRow } from '../usage/report';
 
 const COUNTS = ['requests', 'input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
 

@@ -1,0 +1,69 @@
+import { letterOf } from '../core/advisor/grade';
+import { roundUp } from '../core/advisor/roundUp';
+import { sumBy } from '../core/advisor/rule';
+import type { Dossier } from '../core/detail/dossier';
+import { totalTokens } from '../core/usage/request';
+import { findingViewOf, savingOf, totalSavingOf } from '../core/view/findings';
+import { titleOf } from '../core/view/wording';
+import { counted, DAY } from '../format';
+import { renderAdvice, renderFindings } from './adviceText';
+import { readEngine } from './engine';
+import { findSession } from './findSession';
+import type { Host } from './host';
+
+interface AdviseOptions {
+  days: number;
+  json?: boolean;
+}
+
+export async function adviseOn(host: Host, id: string | undefined, options: AdviseOptions): Promise<void> {
+  if (id === undefined) return adviseOnRecent(host, options);
+  const { terminal } = host;
+  const { dossier } = await findSession(host, id);
+  const { grade, score, dimensions, findings } = dossier.advice;
+  if (options.json) return terminal.printJson({ grade, score, dimensions, findings });
+  const lines = [
+    terminal.paint(titleOf(dossier.session), 'bold'),
+    ...renderAdvice(terminal, dossier),
+    ...planNote([dossier]),
+  ];
+  terminal.print(lines.join('\n'));
+}
+
+async function adviseOnRecent(host: Host, { days, json }: AdviseOptions): Promise<void> {
+  const { terminal } = host;
+  const engine = await readEngine(host, { since: Date.now() - days * DAY });
+  const dossiers = engine.snapshot.sessions.flatMap((session) => engine.dossierOf(session) ?? []);
+  const findings = roundUp(
+    dossiers.flatMap(({ session: { id, agent, title }, advice }) =>
+      advice.findings.map((finding) => ({ ...finding, sessionId: id, agent, sessionTitle: title })),
+    ),
+  );
+  const graded = dossiers.map(({ session }) => session).filter(({ score }) => score !== null);
+  const tokens = sumBy(graded, ({ usage }) => totalTokens(usage));
+  const score =
+    tokens > 0 ? Math.round(sumBy(graded, (one) => (one.score ?? 0) * totalTokens(one.usage)) / tokens) : null;
+  const grade = score === null ? null : letterOf(score);
+  const saving = totalSavingOf(findings);
+  if (json)
+    return terminal.printJson({ grade, score, sessions: dossiers.length, avoidableUsd: saving.avoidableUsd, findings });
+
+  const heading = `${counted(dossiers.length, 'session')} in the last ${counted(days, 'day')}`;
+  const views = findings.map((kind) => ({
+    ...findingViewOf(kind),
+    evidence: `In ${counted(kind.sessions.length, 'session')}, most of all ${kind.sessions[0]?.sessionId.slice(0, 8) ?? ''}: ${kind.evidence}`,
+  }));
+  terminal.print(
+    [
+      terminal.paint(heading, 'bold'),
+      `${grade ? `Grade ${grade} · ${score ?? ''}` : 'Too little usage for a grade'}, ${savingOf(saving)} avoidable`,
+      ...renderFindings(terminal, views),
+      ...planNote(dossiers),
+    ].join('\n'),
+  );
+}
+
+function planNote(dossiers: readonly Dossier[]): string[] {
+  const subscribes = dossiers.some(({ session }) => session.billing === 'subscription');
+  return subscribes ? ['', 'Dollars are API-equivalent: on a subscription, they use up your limits.'] : [];
+}

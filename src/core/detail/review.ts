@@ -1,0 +1,41 @@
+import { maxBy } from '../advisor/rule';
+import type { Calendar } from '../model/days';
+import type { Finding, Grade } from '../model/session';
+import type { Dossier } from './dossier';
+
+/** What is worth keeping of a session after its files have been read and let go. */
+export interface Review {
+  title: string | null;
+  grade: Grade | null;
+  /** As a share of its window. */
+  peakContext: number | null;
+  findings: { finding: Finding; day: number; usdByDay: ReadonlyMap<number, number> }[];
+}
+
+/** For a session whose transcript is gone. */
+export const NO_REVIEW: Review = { title: null, grade: null, peakContext: null, findings: [] };
+
+export function reviewOf({ session, story, advice }: Dossier, calendar: Calendar): Review {
+  const peak = maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens;
+  return {
+    title: session.title,
+    grade: advice.grade,
+    peakContext: peak && session.context ? peak / session.context.window : null,
+    findings: advice.findings.map((finding) => {
+      const usdByDay = new Map<number, number>();
+      for (const { at, usd } of advice.savings.get(finding.rule) ?? []) {
+        usdByDay.set(calendar(at), (usdByDay.get(calendar(at)) ?? 0) + usd);
+      }
+      return { finding, day: calendar(Date.parse(finding.at)), usdByDay };
+    }),
+  };
+}
+
+/** The findings of some days, each with only the dollars that were spent in them. */
+export function findingsBetween({ findings }: Review, since: number, until: number): Finding[] {
+  const isWithin = (day: number) => day >= since && day <= until;
+  return findings.flatMap(({ finding, day, usdByDay }) => {
+    const usd = [...usdByDay].reduce((sum, [spentOn, amount]) => sum + (isWithin(spentOn) ? amount : 0), 0);
+    return usd > 0 || isWithin(day) ? { ...finding, avoidableUsd: usd > 0 ? usd : null } : [];
+  });
+}

@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { DAY } from '../../format';
+import { codeOf } from './errors';
+
+const KEPT_FOR = 30 * DAY;
+
+/** Lets one of several windows do a thing once, also across restarts: the one that creates its empty file. */
+export class Claims {
+  private readonly folder: string;
+  private tidied = false;
+
+  constructor(home: string) {
+    this.folder = join(home, 'told');
+  }
+
+  /** True for the first caller. Where nothing can be written, it is true for all: twice is better than never. */
+  async claim(what: string): Promise<boolean> {
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      await writeFile(join(this.folder, createHash('sha256').update(what).digest('hex')), '', { flag: 'wx' });
+      if (!this.tidied) await this.tidy();
+      return true;
+    } catch (error) {
+      return codeOf(error) !== 'EEXIST';
+    }
+  }
+
+  private async tidy(): Promise<void> {
+    this.tidied = true;
+    for (const path of (await readdir(this.folder)).map((name) => join(this.folder, name))) {
+      if ((await stat(path)).mtimeMs < Date.now() - KEPT_FOR) await rm(path, { force: true });
+    }
+  }
+}

@@ -1,0 +1,167 @@
+import type { ThreadId } from '../model/events';
+import type { Call, Compaction, Journal, RequestEntry } from '../model/journal';
+import type { Pricer } from './prices';
+import { promptTokens } from './request';
+import type { BookedRequest, RequestTable } from './requestTable';
+
+export interface PricedRequest {
+  request: BookedRequest;
+  costUsd: number | null;
+}
+
+/** A request of the conversation itself. Each one carries all that came before it. */
+export interface Step extends PricedRequest {
+  turn: number;
+  contextTokens: number;
+  stopReason: string | null;
+  cutOff: boolean;
+  /** Null for the first step, and for the first after a compaction: those have nothing to carry on from. */
+  previous: Step | null;
+  /** The tool results that entered the context with this request. */
+  results: { call: Call; tokens: number }[];
+  /** The calls that its reply made. */
+  calls: Call[];
+}
+
+/** One thread's part of a session. */
+export interface Chapter {
+  thread: ThreadId;
+  /** Its steps, and the requests on the side. */
+  requests: PricedRequest[];
+  steps: Step[];
+  calls: Call[];
+  compactions: Compaction[];
+}
+
+/** What a session itself did and paid for. What a fork copied from its parent is left out. */
+export interface Story {
+  /** The session's own thread is first. */
+  chapters: [Chapter, ...Chapter[]];
+  /** The newest request in its files that another session owns. */
+  inherited: { from: string; at: number } | null;
+}
+
+export interface StorySources {
+  sessionId: string;
+  journals: readonly (readonly [ThreadId, Journal])[];
+  table: RequestTable;
+  price: Pricer;
+}
+
+export function storyOf(sources: StorySources): Story {
+  const teller = new Teller(sources);
+  // Where two files hold one thread, as a folder and its backup do, the longer one tells it.
+  const journals = sources.journals.toSorted(
+    ([a, first], [b, second]) =>
+      Number(a !== null) - Number(b !== null) || second.entries.length - first.entries.length,
+  );
+  const chapters = new Map<ThreadId, Chapter>();
+  for (const [thread, journal] of journals) {
+    const chapter = teller.tell(thread, journal);
+    const known = chapters.get(thread);
+    if (known) known.requests = known.requests.concat(chapter.requests);
+    else chapters.set(thread, chapter);
+  }
+  const subagents = [...chapters.values()].filter(({ thread }) => thread !== null);
+  return { chapters: [chapters.get(null) ?? emptyChapter(null), ...subagents], inherited: teller.inherited };
+}
+
+/** A session whose transcript is gone. The history has its requests, but not which sub-agent made each. */
+export function storyInHistory(sessionId: string, table: RequestTable, price: Pricer): Story {
+  const [main, subagents] = [emptyChapter(null), emptyChapter('sub-agents')];
+  for (const row of table.rowsOf(sessionId).sort((a, b) => table.timeOf(a) - table.timeOf(b))) {
+    const request = table.get(row);
+    const chapter = table.isSubagents(row) ? subagents : main;
+    const step = newStep(request, price(request), chapter.steps.length + 1);
+    chapter.steps.push(step);
+    chapter.requests.push(step);
+  }
+  return { chapters: subagents.steps.length > 0 ? [main, subagents] : [main], inherited: null };
+}
+
+function emptyChapter(thread: ThreadId): Chapter {
+  return { thread, requests: [], steps: [], calls: [], compactions: [] };
+}
+
+function newStep(request: BookedRequest, costUsd: number | null, turn: number): Step {
+  const contextTokens = promptTokens(request);
+  return {
+    request,
+    costUsd,
+    turn,
+    contextTokens,
+    stopReason: null,
+    cutOff: false,
+    previous: null,
+    results: [],
+    calls: [],
+  };
+}
+
+class Teller {
+  inherited: Story['inherited'] = null;
+  /** Every row met so far, with its step if it is one of this session's. */
+  private readonly met = new Map<number, Step | null>();
+
+  constructor(private readonly sources: StorySources) {}
+
+  tell(thread: ThreadId, journal: Journal): Chapter {
+    const chapter = emptyChapter(thread);
+    let previous: Step | null = null;
+    let results: Call[] = [];
+    let isCopied = false;
+    for (const entry of journal.entries) {
+      if (entry.type === 'request') {
+        const isNew = entry.row >= 0 && !this.met.has(entry.row);
+        const step = isNew ? this.take(entry, chapter) : this.met.get(entry.row);
+        if (!entry.reply || step === undefined) continue;
+        isCopied = step === null;
+        if (!step) {
+          if (chapter.steps.length === 0) chapter.compactions = [];
+          continue;
+        }
+        step.stopReason = entry.reply.stopReason ?? step.stopReason;
+        step.cutOff ||= entry.reply.cutOff;
+        if (!isNew) continue;
+        step.contextTokens = entry.reply.contextTokens || step.contextTokens;
+        step.previous = previous;
+        step.results = sized(results, step);
+        previous = step;
+        results = [];
+      } else if (entry.type === 'compaction') {
+        chapter.compactions.push(entry.compaction);
+        previous = null;
+        results = [];
+      } else if (!isCopied && entry.type === 'call') {
+        chapter.calls.push(entry.call);
+        previous?.calls.push(entry.call);
+      } else if (!isCopied) {
+        results.push(entry.call);
+      }
+    }
+    return chapter;
+  }
+
+  private take({ row, turn, reply }: RequestEntry, chapter: Chapter): Step | null {
+    const { table, price, sessionId } = this.sources;
+    const request = table.get(row);
+    let step: Step | null = null;
+    if (request.sessionId === sessionId) {
+      step = reply && newStep(request, price(request), turn);
+      chapter.requests.push(step ?? { request, costUsd: price(request) });
+      if (step) chapter.steps.push(step);
+    } else if (request.at > (this.inherited?.at ?? 0)) {
+      this.inherited = { from: request.sessionId, at: request.at };
+    }
+    this.met.set(row, step);
+    return step;
+  }
+}
+
+/** A length only hints at a count of tokens. Where the context grew by about as much, its growth is the count. */
+function sized(calls: readonly Call[], { previous, contextTokens }: Step): Step['results'] {
+  const estimate = calls.reduce((sum, call) => sum + call.tokens, 0);
+  const growth = previous ? contextTokens - previous.contextTokens - previous.request.output : 0;
+  const scale = estimate > 0 && growth >= estimate / 2 && growth <= estimate * 2 ? growth / estimate : 1;
+  return calls.map((call) => ({ call, tokens: Math.round(call.tokens * scale) }));
+}

@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { asObject } from '../core/model/json';
+import { pageHtml } from '../core/page';
+import { PageLink, type Ask } from './pageLink';
+
+const VIEW_TYPE = 'lookout.dashboard';
+
+/** The dashboard's editor tab. While it is hidden its page is gone, and nothing is worked out for it. */
+export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Disposable {
+  private panel: vscode.WebviewPanel | null = null;
+  private readonly registration = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, this);
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly ask: Ask,
+  ) {}
+
+  async open(): Promise<void> {
+    if (this.panel) this.panel.reveal();
+    else
+      await this.deserializeWebviewPanel(
+        vscode.window.createWebviewPanel(VIEW_TYPE, 'Lookout Dashboard', vscode.ViewColumn.Active),
+      );
+  }
+
+  async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+    const { webview } = panel;
+    const link = new PageLink(webview, this.ask);
+    this.panel = panel;
+    panel.iconPath = vscode.Uri.joinPath(this.context.extensionUri, 'media', 'dashboard.svg');
+    webview.options = { enableScripts: true, localResourceRoots: [] };
+    webview.onDidReceiveMessage((intent: unknown) => link.receive(asObject(intent)));
+    panel.onDidChangeViewState(() => panel.visible || link.dispose());
+    panel.onDidDispose(() => {
+      link.dispose();
+      if (this.panel === panel) this.panel = null;
+    });
+    webview.html = await pageHtml(this.context.asAbsolutePath('dist'), 'dashboard.js', ['dashboard.css']);
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+}

@@ -1,0 +1,79 @@
+import { isAbsolute } from 'node:path';
+import * as vscode from 'vscode';
+import { causeOf } from '../core/io/errors';
+import { asNumber, asObject, type JsonObject } from '../core/model/json';
+import { readQuestion } from '../core/view/questions';
+import type { Answer, AnswerMessage, Question } from '../protocol';
+import { asToastText } from './plainText';
+
+export type Ask = (question: Question, reply: (answer: Answer) => void) => () => void;
+
+/** Serves one webview's questions, and the few effects that any page may ask for. */
+export class PageLink implements vscode.Disposable {
+  private readonly asked = new Map<number, { withdraw(): void; answer?: Answer }>();
+
+  constructor(
+    private readonly webview: vscode.Webview,
+    private readonly ask: Ask,
+  ) {}
+
+  receive(intent: JsonObject): void {
+    // A page that has loaded again remembers none of its questions.
+    if (intent.type === 'ready') this.dispose();
+    if (intent.type === 'ask') this.forward(asNumber(intent.ticket) ?? 0, readQuestion(intent.question));
+    if (intent.type === 'open-file') this.openFile(intent.path);
+    if (intent.type === 'export') this.export(readQuestion({ ...asObject(intent.question), type: 'export' }));
+  }
+
+  /** Withdraws every question. The link can be used again. */
+  dispose(): void {
+    for (const ticket of [...this.asked.keys()]) this.forward(ticket, null);
+  }
+
+  private forward(ticket: number, question: Question | null): void {
+    this.asked.get(ticket)?.withdraw();
+    this.asked.delete(ticket);
+    if (!question) return;
+    const entry: { withdraw(): void; answer?: Answer } = {
+      withdraw: this.ask(question, (answer) => {
+        entry.answer = answer;
+        void this.webview.postMessage({ type: 'answer', ticket, answer } satisfies AnswerMessage);
+      }),
+    };
+    this.asked.set(ticket, entry);
+  }
+
+  private openFile(wanted: unknown): void {
+    const listed = [...this.asked.values()].flatMap(({ answer }) =>
+      answer?.type === 'detail' ? [...answer.detail.files, ...(answer.detail.opened?.files ?? [])] : [],
+    );
+    const path = listed.find((file) => file.path === wanted)?.path;
+    if (path === undefined) return;
+    attempt(`open ${path}`, async () => {
+      if (!isAbsolute(path)) throw new Error('its folder is not known');
+      const uri = vscode.Uri.file(path);
+      await vscode.workspace.fs.stat(uri).then(undefined, () => Promise.reject(new Error('it is no longer there')));
+      await vscode.commands.executeCommand('vscode.open', uri);
+    });
+  }
+
+  private export(question: Question | null): void {
+    if (!question) return;
+    this.ask(question, (answer) => {
+      if (answer.type !== 'export') return;
+      attempt('save the export', async () => {
+        const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+        const uri = await vscode.window.showSaveDialog({
+          defaultUri: folder ? vscode.Uri.joinPath(folder, answer.name) : vscode.Uri.file(answer.name),
+        });
+        if (uri) await vscode.workspace.fs.writeFile(uri, Buffer.from(answer.text));
+      });
+    });
+  }
+}
+
+function attempt(what: string, action: () => Promise<void>): void {
+  action().catch((error: unknown) =>
+    vscode.window.showErrorMessage(asToastText(`Could not ${what}: ${causeOf(error)}.`)),
+  );
+}

@@ -1,0 +1,58 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { SECOND } from '../../src/format';
+import type { AdviceView, FindingView } from '../../src/protocol';
+import { Icon } from '../Icon';
+import { Meter } from '../Meter';
+import { Section } from './Section';
+
+export function Advice({ advice }: { advice: AdviceView }) {
+  return (
+    <Section title="Advisor" aside={advice.grade}>
+      {advice.dimensions.map(({ label, score }) => (
+        <div key={label} class="row minor score">
+          <span>{label}</span>
+          <Meter fraction={score / 100} tone={score < 35 ? 'critical' : score < 70 ? 'warning' : 'normal'} />
+          <span>{score}</span>
+        </div>
+      ))}
+      {advice.verdict && <p class="minor verdict">{advice.verdict}</p>}
+      <ul>
+        {advice.findings.map((finding) => (
+          <Finding key={finding.rule} finding={finding} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+export function Finding({ finding, heading }: { finding: FindingView; heading?: ComponentChildren }) {
+  return (
+    <li class="finding" data-rule={finding.rule}>
+      <Icon name={finding.severity} />
+      <div class="heading">
+        <span class="unseen">{finding.severity}: </span>
+        {heading ?? <strong>{finding.title}</strong>}
+        <span title="Avoidable: what was paid, less what it would have cost">{finding.saving}</span>
+      </div>
+      <p class="minor">
+        {finding.evidence} <CopyPrompt finding={finding} />
+      </p>
+    </li>
+  );
+}
+
+export function CopyPrompt({ finding }: { finding: FindingView }) {
+  const [outcome, setOutcome] = useState<string | null>(null);
+  const tell = (words: string) => () => {
+    setOutcome(words);
+    setTimeout(() => setOutcome(null), 2 * SECOND);
+  };
+  const copy = () =>
+    void navigator.clipboard.writeText(finding.prompt).then(tell('Copied'), tell('The browser refused'));
+  return (
+    <button class="link" title={finding.prompt} aria-live="polite" onClick={copy}>
+      {outcome ?? 'Copy prompt'}
+    </button>
+  );
+}
