@@ -82,7 +82,11 @@ describe('tailing', () => {
       },
     );
     fc.assert(property, { seed: 20270103, numRuns: 200 });
-    assertHas(stateAfter(Buffer.from(awkward), []).requests[0][1], [{ input: 1 }, { input: 2 }, { input: 32 }]);
+    const [[, entries]] = stateAfter(Buffer.from(awkward), []).journals;
+    assert.deepEqual(
+      entries.flatMap(({ row }) => row?.input ?? []),
+      [1, 2, 32],
+    );
   });
 
   it('skips and counts bad lines, and reads the rest', () => {
