@@ -47,3 +47,20 @@ export function clippedTitles(frame) {
       titles.filter((title) => title.scrollWidth > title.clientWidth).map((title) => title.textContent),
     );
 }
+
+/** For each canvas, the share of its pixels that are painted in its first series' colour. */
+export function paintedShares(frame) {
+  return frame.locator('canvas').evaluateAll((canvases) =>
+    canvases.map((canvas) => {
+      const probe = new OffscreenCanvas(1, 1).getContext('2d');
+      canvas.style.color = 'var(--series-0)';
+      probe.fillStyle = getComputedStyle(canvas).color;
+      probe.fillRect(0, 0, 1, 1);
+      const [colour] = new Uint32Array(probe.getImageData(0, 0, 1, 1).data.buffer);
+      const pixels = new Uint32Array(
+        canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer,
+      );
+      return pixels.filter((pixel) => pixel === colour).length / pixels.length;
+    }),
+  );
+}

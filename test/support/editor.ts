@@ -18,6 +18,14 @@ const SETTINGS = {
   'remote.autoForwardPortsSource': 'output', // otherwise the idle host spends 4% of a core looking for ports
 };
 
+/** Each theme's name, and its kind as a webview is told it. */
+export const THEMES = {
+  'Dark Modern': 'vscode-dark',
+  'Light Modern': 'vscode-light',
+  'Default High Contrast': 'vscode-high-contrast',
+  'Default High Contrast Light': 'vscode-high-contrast-light',
+};
+
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
