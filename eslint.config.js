@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const ENTRY_POINTS = ['src/extension.ts', 'src/cli/main.ts'];
+const ENTRY_POINTS = ['src/extension.ts', 'src/cli/main.ts', 'src/hooks/relay/main.ts'];
 const PURE = ['src/core/{advisor,detail,model,usage,view}/**', 'src/format.ts'];
 const noEnvironment = { object: 'process', property: 'env', message: 'Only entry points read the environment.' };
 

@@ -1,4 +1,4 @@
-// npm run bench -- [report] [live] [hooks] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [live] [hooks] [relay] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -7,6 +7,7 @@ import { Sandbox } from '../test/support/sandbox';
 import { benchHooks } from './hooks';
 import { benchLive } from './live';
 import { report } from './measure';
+import { benchRelay } from './relay';
 import { benchReport } from './report';
 
 const { values, positionals } = parseArgs({
@@ -40,6 +41,7 @@ function benchSize(sandbox, title, options) {
 const sandbox = new Sandbox();
 try {
   if (wants('hooks')) benchHooks(sandbox);
+  if (wants('relay')) await benchRelay(sandbox);
   const makeLarge = () => {
     console.log(`Seed ${values.seed}`);
     return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });

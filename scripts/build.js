@@ -1,6 +1,8 @@
 import { build } from 'esbuild';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { copyPty, PTY_PACKAGE, ptyBesideBundle } from './pty.js';
+import { writeSounds } from './sounds.js';
 
 const debug = Boolean(process.env.LOOKOUT_DEBUG_BUILD);
 const common = { bundle: true, outdir: 'dist', minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning' };
@@ -48,7 +50,7 @@ const ownBundles = {
 function notices(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const bundled = inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
-  return [...new Set([...bundled, 'node_modules/@pydantic/genai-prices'])].sort().map((folder) => {
+  return [...new Set([...bundled, 'node_modules/@pydantic/genai-prices', PTY_PACKAGE])].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
     const file = readdirSync(folder).find((entry) => /^licen[sc]e(\.|$)/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
@@ -72,6 +74,12 @@ const results = await Promise.all([
   }),
   build({ ...node, entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`) }),
   build({
+    ...node,
+    entryPoints: { relay: 'src/hooks/relay/main.ts' },
+    supported: { 'dynamic-import': false },
+    plugins: [ptyBesideBundle],
+  }),
+  build({
     ...common,
     entryPoints: {
       sidebar: 'webview-ui/main.tsx',
@@ -83,5 +91,7 @@ const results = await Promise.all([
   }),
 ]);
 cpSync('src/hooks/scripts', 'dist/scripts', { recursive: true });
+copyPty();
+writeSounds();
 chmodSync('dist/lookout.cjs', 0o755);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results).join(`\n${'-'.repeat(80)}\n\n`));
