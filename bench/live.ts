@@ -1,12 +1,12 @@
 // Live cards: 50 open sessions on top of a large history, through the extension, the web page and the CLI.
-import { copyFileSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../test/support/browser';
 import { lookout, startLookout } from '../test/support/cli';
-import { Editor } from '../test/support/editor';
 import { PROJECT, until } from '../test/support/sandbox';
 import { idleCpuPercent, percentile, report } from './measure';
+import { reportStalls, startProbedEditor } from './probedEditor';
 
 const OPEN_SESSIONS = 50;
 const ROUNDS = 100;
@@ -61,13 +61,7 @@ export async function benchLive(sandbox, history) {
 }
 
 async function benchExtension(sandbox, sessions) {
-  const results = join(sandbox.home, 'probe.json');
-  const probed = () => JSON.parse(readFileSync(results, 'utf8'));
-  const editor = await Editor.start(sandbox, {
-    folder: sandbox.folder('shop'),
-    env: { LOOKOUT_PROBE: results },
-    prepare: installProbe,
-  });
+  const { editor, probed, finish } = await startProbedEditor(sandbox);
   await sleep(SETTLE_SECONDS * 1000);
   const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS / 2);
 
@@ -80,11 +74,9 @@ async function benchExtension(sandbox, sessions) {
   const frame = await editor.webview('.card');
   const numbersAt = await shownAt(frame, 'numbers');
   await measureChanges('Extension', frame, sessions);
-  await editor.command('Benchmark: End');
-  await until(() => probed().startedAt);
 
-  const { startedAt, activateMs, gapMs, workMs, pid } = probed();
-  report('Extension: load and activate', activateMs, 'ms', 50);
+  const { startedAt, actionMs, pid, ...stalls } = await finish();
+  report('Extension: load and activate', actionMs, 'ms', 50);
   report(
     'Extension: activation until VS Code has loaded the webview',
     (await shownAt(frame, 'page')) - startedAt,
@@ -92,24 +84,12 @@ async function benchExtension(sandbox, sessions) {
   );
   report('Extension: activation to first cards', (await shownAt(frame, 'first')) - startedAt, 'ms', 300);
   report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
-  report('Extension: longest stretch of work in the host', workMs, 'ms', 16);
-  report('Extension: longest gap in the host, waiting for a core too', gapMs, 'ms', 16);
+  reportStalls('Extension', stalls);
   await sleep(SETTLE_SECONDS * 1000);
   const [withLookout] = await idleCpuPercent([pid], IDLE_SECONDS);
   report('Extension: idle CPU of the whole host, before Lookout starts', editorAlone, '%');
   report('Extension: idle CPU of the whole host, with Lookout', withLookout, '%', 0.5);
   await editor.page.close();
-}
-
-function installProbe(extension) {
-  renameSync(join(extension, 'dist/extension.cjs'), join(extension, 'dist/lookout-extension.cjs'));
-  copyFileSync(join(PROJECT, 'bench/probe.cjs'), join(extension, 'dist/extension.cjs'));
-  const manifest = JSON.parse(readFileSync(join(extension, 'package.json'), 'utf8'));
-  manifest.contributes.commands.push(
-    { command: 'lookout.benchmark', title: 'Benchmark: Start' },
-    { command: 'lookout.benchmarkEnd', title: 'Benchmark: End' },
-  );
-  writeFileSync(join(extension, 'package.json'), JSON.stringify(manifest));
 }
 
 async function benchPage(sandbox, sessions) {

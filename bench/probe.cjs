@@ -6,16 +6,27 @@ const now = () => performance.timeOrigin + performance.now();
 const threadCpuMs = () => parseInt(readFileSync('/proc/thread-self/schedstat', 'utf8')) / 1e6;
 const save = (results) => writeFileSync(process.env.LOOKOUT_PROBE, JSON.stringify({ pid: process.pid, ...results }));
 
-// It waits for a command, since the editor's own start-up would otherwise be charged to Lookout.
+// Lookout waits for a command, since the editor's own start-up would otherwise be charged to it.
 exports.activate = (context) => {
+  const { registerCommand, executeCommand } = vscode.commands;
+  const actions = {
+    Start: () => require('./lookout-extension.cjs').activate(context),
+    Dashboard: () => executeCommand('lookout.openDashboard'),
+    Detail: () => executeCommand('lookout.showDetail', { session: process.env.LOOKOUT_PROBE_SESSION }),
+  };
+  let finish;
   save({});
-  vscode.commands.registerCommand('lookout.benchmark', () => measure(context));
+  for (const [name, action] of Object.entries(actions)) {
+    registerCommand(`lookout.benchmark${name}`, () => (finish = measure(action)));
+  }
+  registerCommand('lookout.benchmarkEnd', () => finish());
 };
 
-function measure(context) {
+function measure(action) {
+  save({});
   const startedAt = now();
-  require('./lookout-extension.cjs').activate(context);
-  const activateMs = now() - startedAt;
+  action();
+  const actionMs = now() - startedAt;
 
   // A gap between turns is the host's own work, plus any time that the browser beside it had both cores.
   const longest = { gapMs: 0, workMs: 0 };
@@ -26,8 +37,8 @@ function measure(context) {
     longest.workMs = Math.max(longest.workMs, last ? turn.cpu - last.cpu : 0);
     last = turn;
   }, 1);
-  vscode.commands.registerCommand('lookout.benchmarkEnd', () => {
+  return () => {
     clearInterval(timer);
-    save({ startedAt, activateMs, ...longest });
-  });
+    save({ startedAt, actionMs, ...longest });
+  };
 }

@@ -1,0 +1,33 @@
+import { copyFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Editor } from '../test/support/editor';
+import { PROJECT, until } from '../test/support/sandbox';
+import { report } from './measure';
+
+/** An editor whose extension host runs probe.cjs in Lookout's place. `session` is the key whose detail it can open. */
+export async function startProbedEditor(sandbox, session = '') {
+  const results = join(sandbox.home, 'probe.json');
+  const probed = () => JSON.parse(readFileSync(results, 'utf8'));
+  const env = { LOOKOUT_PROBE: results, LOOKOUT_PROBE_SESSION: session };
+  const editor = await Editor.start(sandbox, { folder: sandbox.folder('shop'), env, prepare: installProbe });
+  async function finish() {
+    await editor.command('Benchmark: End');
+    return until(() => probed().startedAt && probed());
+  }
+  return { editor, probed, finish };
+}
+
+export function reportStalls(what, { workMs, gapMs }) {
+  report(`${what}: longest stretch of work in the host`, workMs, 'ms', 16);
+  report(`${what}: longest gap in the host, waiting for a core too`, gapMs, 'ms', 16);
+}
+
+function installProbe(extension) {
+  renameSync(join(extension, 'dist/extension.cjs'), join(extension, 'dist/lookout-extension.cjs'));
+  copyFileSync(join(PROJECT, 'bench/probe.cjs'), join(extension, 'dist/extension.cjs'));
+  const manifest = JSON.parse(readFileSync(join(extension, 'package.json'), 'utf8'));
+  for (const name of ['Start', 'Dashboard', 'Detail', 'End']) {
+    manifest.contributes.commands.push({ command: `lookout.benchmark${name}`, title: `Benchmark: ${name}` });
+  }
+  writeFileSync(join(extension, 'package.json'), JSON.stringify(manifest));
+}
