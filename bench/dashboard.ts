@@ -17,10 +17,11 @@ const WATCH_PAGE = `{
     clearInterval(timer);
     const look = () => {
       const seen = { page: true, data: document.querySelector('.tiles'), detail: document.querySelector('.parts') };
+      seen.chart = document.querySelector('canvas[width]');
       seen.findings = seen.data && !seen.data.textContent.includes('so far');
       for (const key in seen) if (seen[key]) shownAt[key] ??= performance.timeOrigin + performance.now();
     };
-    new MutationObserver(look).observe(document, { subtree: true, childList: true, characterData: true });
+    new MutationObserver(look).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['width'] });
     look();
   }, 4);
 }`;
@@ -58,9 +59,11 @@ async function benchExtension(sandbox, session) {
     await editor.command('Benchmark: Dashboard');
     await sleep(1500);
     const frame = await editor.webview('.tiles');
-    const [page, data, findings] = await Promise.all(['page', 'data', 'findings'].map((key) => shownAt(frame, key)));
+    const times = {};
+    for (const key of ['page', 'data', 'chart', 'findings']) times[key] = await shownAt(frame, key);
     const { startedAt, ...stalls } = await finish();
-    rounds.push({ page: page - startedAt, data: data - startedAt, findings: findings - startedAt, ...stalls });
+    for (const key in times) times[key] -= startedAt;
+    rounds.push({ ...times, ...stalls });
     await editor.command('View: Close All Editors');
   }
   const median = (key) =>
@@ -71,6 +74,7 @@ async function benchExtension(sandbox, session) {
   const worst = (key) => Math.max(...rounds.map((round) => round[key]));
   report('Dashboard: until VS Code has loaded the webview, median', median('page'), 'ms');
   report('Dashboard: until it shows data, median', median('data'), 'ms', 300);
+  report('Dashboard: until its chart is drawn, median', median('chart'), 'ms');
   report('Dashboard: until all findings are in, median', median('findings'), 'ms');
   reportStalls('Dashboard', { workMs: worst('workMs'), gapMs: worst('gapMs') });
 

@@ -1,9 +1,10 @@
-// npm run bench -- [report] [live] [hooks] [relay] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [live] [dashboard] [hooks] [relay] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writeHistory } from '../test/support/history';
 import { Sandbox } from '../test/support/sandbox';
+import { benchDashboard } from './dashboard';
 import { benchHooks } from './hooks';
 import { benchLive } from './live';
 import { report } from './measure';
@@ -46,7 +47,7 @@ try {
     console.log(`Seed ${values.seed}`);
     return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });
   };
-  const large = wants('report') || wants('live') ? makeLarge() : null;
+  const large = ['report', 'live', 'dashboard'].some(wants) ? makeLarge() : null;
   if (wants('report')) {
     const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, { wall: 0.5, cpu: 0.4, later: 0.1 });
     const tenthTime = benchSize(sandbox, '100 MB', { megabytes: 100 });
@@ -55,6 +56,7 @@ try {
     benchSize(sandbox, 'One file of 600 MB', { megabytes: 600, single: true });
   }
   if (wants('live')) await benchLive(sandbox, large);
+  if (wants('dashboard')) await benchDashboard(sandbox, Number(values.seed));
 } finally {
   await sandbox.dispose();
 }

@@ -11,6 +11,10 @@ import { exportOf } from './view/export';
 
 /** The least time between two answers to one question. */
 const GAPS = { detail: 150, dashboard: SECOND, export: 0 };
+/** On a machine with few cores, reading old sessions would slow the page while it draws its first answer. */
+const HEAD_START = 300;
+/** In requests. */
+const WORTH_PREPARING = 10_000;
 
 interface Enquiry {
   question: Question;
@@ -18,15 +22,17 @@ interface Enquiry {
   /** What the last answer was drawn from. */
   inputs: unknown[];
   answer: string;
+  askedAt: number;
   answeredAt: number;
   unreviewed: { agent: string; id: string }[];
 }
 
-/** Answers the questions of open pages, and again whenever an answer changes. With none open it does nothing. */
+/** Answers the questions of open pages, and again whenever an answer changes. */
 export class Enquiries {
   private readonly open = new Set<Enquiry>();
   private readonly libraries: Library[];
   private config: unknown;
+  private isPrepared = false;
   private answerTimer?: NodeJS.Timeout;
   private workTimer?: NodeJS.Immediate;
 
@@ -37,7 +43,15 @@ export class Enquiries {
 
   /** Returns the way to stop asking. */
   ask(question: Question, reply: (answer: Answer) => void): () => void {
-    const enquiry: Enquiry = { question, reply, inputs: [], answer: '', answeredAt: -Infinity, unreviewed: [] };
+    const enquiry: Enquiry = {
+      question,
+      reply,
+      inputs: [],
+      answer: '',
+      askedAt: performance.now(),
+      answeredAt: -Infinity,
+      unreviewed: [],
+    };
     this.open.add(enquiry);
     this.answerAll();
     return () => {
@@ -48,17 +62,26 @@ export class Enquiries {
 
   private answerAll(): void {
     clearTimeout(this.answerTimer);
-    if (this.open.size === 0) return;
     if (this.config !== this.engine.config) for (const library of this.libraries) library.forget();
     this.config = this.engine.config;
+    if (this.open.size === 0) return this.prepare();
     let soonest = Infinity;
     for (const enquiry of this.open) {
       const wait = enquiry.answeredAt + GAPS[enquiry.question.type] - performance.now();
       if (wait > 0) soonest = Math.min(soonest, wait);
       else this.answer(enquiry);
+      const headStart = enquiry.askedAt + HEAD_START - performance.now();
+      if (headStart > 0 && enquiry.unreviewed.length > 0) soonest = Math.min(soonest, headStart + 1);
     }
     if (soonest < Infinity) this.answerTimer = setTimeout(() => this.answerAll(), soonest);
     this.steerLibraries();
+  }
+
+  /** The first sum of a large history is the slow one, so it is done before anyone is waiting for it. */
+  private prepare(): void {
+    if (this.isPrepared || this.engine.trackers.every(({ ledger }) => ledger.table.size < WORTH_PREPARING)) return;
+    this.isPrepared = true;
+    for (const library of this.libraries) library.spending();
   }
 
   private answer(enquiry: Enquiry): void {
@@ -109,13 +132,12 @@ export class Enquiries {
 
   private periodOf({ days, project, agent }: DashboardFilter, now: number): Period {
     const { snapshot, trackers, config } = this.engine;
-    const calendar = calendarFor();
-    const until = calendar(now);
+    const until = calendarFor()(now);
     const since = days === null ? -Infinity : until - days + 1;
-    const books = trackers
-      .filter(({ provider }) => agent === null || provider.id === agent)
-      .map(({ books, provider }) => ({ ...books, modelName: provider.habits.modelName }));
-    const selection = { calendar, projects: project === null ? undefined : new Set([project || null]) };
+    const books = this.libraries
+      .map((library) => library.spending())
+      .filter((one) => agent === null || one.agent === agent);
+    const selection = { projects: project === null ? undefined : new Set([project || null]) };
     const tally = tallyOf(books, { ...selection, since, until: days === null ? Infinity : until });
     const isComparable = days !== null && tally.firstDay <= since - days;
     const open = new Set(snapshot.sessions.filter(({ state }) => state !== 'closed').map(keyOf));
@@ -154,7 +176,9 @@ export class Enquiries {
     const lookedAt = enquiries.flatMap(({ question }) =>
       question.type === 'detail' ? [this.locate(question.id)] : [],
     );
-    const unreviewed = enquiries.flatMap((enquiry) => enquiry.unreviewed);
+    const unreviewed = enquiries.flatMap((enquiry) =>
+      performance.now() >= enquiry.askedAt + HEAD_START ? enquiry.unreviewed : [],
+    );
     for (const library of this.libraries) {
       library.want(
         lookedAt.filter(([holder]) => holder === library).map(([, id]) => id),

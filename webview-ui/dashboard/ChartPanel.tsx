@@ -1,6 +1,6 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { moment, UNKNOWN } from '../../src/format';
-import { Plot, type PlotData } from './plot';
+import type { Plot, PlotData } from './plot';
 
 type ChartProps = PlotData & { title: string; axis: string };
 
@@ -37,10 +37,13 @@ export function ChartPanel(props: ChartProps) {
 function Canvas(props: ChartProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const plot = useRef<Plot>(null);
-  useLayoutEffect(() => () => plot.current?.destroy(), []);
-  useLayoutEffect(() => {
-    if (plot.current) plot.current.show(props);
-    else if (canvas.current) plot.current = new Plot(canvas.current, props);
+  useEffect(() => () => plot.current?.destroy(), []);
+  // chart.js starts up only after the figures around the chart have been painted.
+  useEffect(() => {
+    void import('./plot').then(({ Plot }) => {
+      if (plot.current) plot.current.show(props);
+      else if (canvas.current) plot.current = new Plot(canvas.current, props);
+    });
   }, [JSON.stringify(props)]);
   const total = (index: number) => props.series.reduce((sum, { values }) => sum + (values[index] ?? 0), 0);
   const most = Math.max(0, ...(props.labels ?? props.times ?? []).map((_, index) => total(index)));

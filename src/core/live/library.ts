@@ -1,6 +1,7 @@
 import type { Dossier } from '../detail/dossier';
 import { NO_REVIEW, reviewOf, type Review } from '../detail/review';
 import { calendarFor } from '../model/days';
+import { cellsOf, type AgentCells, type Cell } from '../usage/tally';
 import type { AgentTracker } from './agentTracker';
 import type { FollowedSession } from './followedSession';
 import { ReadQueue, Urgency } from './readQueue';
@@ -19,11 +20,20 @@ export class Library {
   private reviewing: FollowedSession | null = null;
   private toReview: string[] = [];
   private readonly calendar = calendarFor();
+  private summed: { revision: number; cells: Cell[] } | null = null;
 
   constructor(readonly tracker: AgentTracker) {}
 
   get isBusy(): boolean {
     return !this.queue.isEmpty || this.toReview.length > 0 || this.reviewing !== null;
+  }
+
+  /** All of the agent's spend. It is added up again only when a request has changed. */
+  spending(): AgentCells {
+    const { books, provider } = this.tracker;
+    const { revision } = books.table;
+    if (this.summed?.revision !== revision) this.summed = { revision, cells: cellsOf(books, this.calendar) };
+    return { ...books, cells: this.summed.cells, modelName: provider.habits.modelName };
   }
 
   /** Null while it is being read. */
@@ -63,6 +73,7 @@ export class Library {
 
   /** For when prices or thresholds have changed. */
   forget(): void {
+    this.summed = null;
     this.reviews.clear();
     for (const session of this.lookedAt.values()) session.invalidate();
   }

@@ -11,7 +11,7 @@ export interface Books {
   agent: string;
   table: RequestTable;
   price: Pricer;
-  projectOf(sessionId: string): string | null;
+  projectOf: (sessionId: string) => string | null;
 }
 
 export interface Selection {

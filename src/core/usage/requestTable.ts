@@ -203,10 +203,10 @@ export class RequestTable {
   private settle(candidate: number): number {
     const { cells, slots } = this;
     const mask = slots.length - 1;
-    this.revision += 1;
     for (let slot = this.cell(candidate + KEY_LOW) & mask; ; slot = (slot + 1) & mask) {
       const row = (slots[slot] ?? 0) - 1;
       if (row < 0) {
+        this.revision += 1;
         slots[slot] = ++this.count;
         return this.count - 1;
       }
@@ -231,6 +231,7 @@ export class RequestTable {
     if (same) grew = this.takeLargest(known, candidate);
     else if (wins) cells.copyWithin(known, candidate, candidate + WIDTH);
     if (wins) cells.copyWithin(known + STANDING, candidate + STANDING, candidate + SESSION + 1);
+    if (wins || grew) this.revision += 1;
     if ((wins || grew) && owner !== cells[candidate + SESSION]) this.onRevised(this.names.nameOf(owner) ?? '');
     return true;
   }
@@ -270,9 +271,14 @@ export class RequestTable {
     // One line may state a write's lifetime where another does not. It is still one write.
     cells[known + WRITE_5M] = allWritten - this.cell(known + WRITE_1H);
     // Only a reply's last line may carry these.
-    for (let column = TIER; column <= BRANCH; column++) cells[known + column] ||= this.cell(candidate + column);
+    for (let column = TIER; column <= BRANCH; column++) {
+      if (cells[known + column] !== 0 || cells[candidate + column] === 0) continue;
+      cells[known + column] = this.cell(candidate + column);
+      grew = true;
+    }
     if (this.timeAt(candidate) < this.timeAt(known)) {
       cells.copyWithin(known + TIME_HIGH, candidate + TIME_HIGH, candidate + TIME_LOW + 1);
+      grew = true;
     }
     return grew;
   }

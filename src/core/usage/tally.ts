@@ -1,6 +1,17 @@
+import type { Calendar } from '../model/days';
 import { cacheSavingOf } from './prices';
 import { forEachRequest, type Books, type Selection } from './report';
 import { addRequest, emptySpend, type Spend } from './spend';
+
+/** What one session spent on one model in one day. There are few of these, so any selection adds up at once. */
+export interface Cell {
+  sessionId: string;
+  model: string;
+  day: number;
+  spend: Spend;
+  cacheSavedUsd: number;
+  lastAt: number;
+}
 
 export interface SessionTally extends Spend {
   agent: string;
@@ -21,9 +32,37 @@ export interface Tally {
   firstDay: number;
 }
 
+export interface AgentCells extends Pick<Books, 'agent' | 'projectOf'> {
+  cells: readonly Cell[];
+  modelName: (model: string) => string;
+}
+
+export function cellsOf(books: Books, calendar: Calendar): Cell[] {
+  const cells = new Map<string, Cell>();
+  let cell: Cell | undefined;
+  forEachRequest(books, { calendar }, (request, day, cost) => {
+    const { sessionId, model } = request;
+    // A file's requests follow one another, so the last cell is nearly always the next.
+    if (cell?.day !== day || cell.sessionId !== sessionId || cell.model !== model) {
+      cell = entryIn(cells, `${day} ${sessionId} ${model}`, () => ({
+        sessionId,
+        model,
+        day,
+        spend: emptySpend(),
+        cacheSavedUsd: 0,
+        lastAt: 0,
+      }));
+    }
+    addRequest(cell.spend, request, cost);
+    cell.cacheSavedUsd += cacheSavingOf(request, books.price);
+    cell.lastAt = Math.max(cell.lastAt, request.at);
+  });
+  return [...cells.values()];
+}
+
 export function tallyOf(
-  allBooks: readonly (Books & { modelName(model: string): string })[],
-  selection: Selection,
+  agents: readonly AgentCells[],
+  { since = -Infinity, until = Infinity, projects }: Pick<Selection, 'since' | 'until' | 'projects'>,
 ): Tally {
   const tally: Tally = {
     total: emptySpend(),
@@ -34,29 +73,25 @@ export function tallyOf(
     firstDay: Infinity,
   };
   const unpriced = new Set<string>();
-  for (const books of allBooks) {
+  for (const books of agents) {
     const sessions = new Map<string, SessionTally>();
-    const daysOfModel = new Map<string, Map<number, Spend>>();
-    const firstDay = forEachRequest(books, selection, (request, day, cost) => {
-      const { sessionId: id, model } = request;
-      const session = entryIn(sessions, id, () => ({
-        ...emptySpend(),
-        agent: books.agent,
-        id,
-        project: books.projectOf(id),
-        lastAt: 0,
-      }));
-      const days = entryIn(daysOfModel, model, () =>
-        entryIn(tally.models, books.modelName(model), () => new Map<number, Spend>()),
+    const names = new Map<string, string>();
+    for (const { sessionId: id, model, day, spend, cacheSavedUsd, lastAt } of books.cells) {
+      const project = books.projectOf(id);
+      tally.firstDay = Math.min(tally.firstDay, day);
+      if (day < since || day > until || projects?.has(project) === false) continue;
+      const session = entryIn(sessions, id, () => ({ ...emptySpend(), agent: books.agent, id, project, lastAt }));
+      const days = entryIn(
+        tally.models,
+        entryIn(names, model, () => books.modelName(model)),
+        () => new Map<number, Spend>(),
       );
-      addRequest(tally.total, request, cost);
-      addRequest(session, request, cost);
-      addRequest(entryIn(days, day, emptySpend), request, cost);
-      session.lastAt = Math.max(session.lastAt, request.at);
-      if (cost === null) unpriced.add(model);
-      else tally.cacheSavedUsd += cacheSavingOf(request, books.price);
-    });
-    tally.firstDay = Math.min(tally.firstDay, firstDay);
+      for (const sum of [tally.total, session, entryIn(days, day, emptySpend)])
+        addRequest(sum, spend.usage, spend.costUsd, spend.usage.requests);
+      session.lastAt = Math.max(session.lastAt, lastAt);
+      tally.cacheSavedUsd += cacheSavedUsd;
+      if (spend.costUsd === null) unpriced.add(model);
+    }
     tally.sessions = tally.sessions.concat([...sessions.values()]);
   }
   return { ...tally, unpricedModels: [...unpriced].sort() };

@@ -54,7 +54,7 @@ export function dashboardOf(period: Period, table: SessionTable): Dashboard {
       ? [`No price for ${period.unpricedModels.join(', ')}, so costs leave that usage out.`]
       : [];
   return {
-    projects: [...names].map(([value, label]) => ({ value, label })).sort((a, b) => a.label.localeCompare(b.label)),
+    projects: [...names].map(([value, label]) => ({ value, label })).sort((a, b) => alphabetically(a.label, b.label)),
     agents: period.agents.map(({ id, name }) => ({ value: id, label: name })),
     notes: [...period.warnings, ...unpriced].map(printable),
     sessionCount: rows.length,
@@ -128,12 +128,16 @@ function rowOf(session: PeriodSession, projects: ReadonlyMap<string, string>): S
 
 /** An unknown comes last in either direction. */
 function sorted(rows: readonly SessionRow[], column: SessionColumn, descending: boolean): SessionRow[] {
-  const collator = new Intl.Collator(undefined, { numeric: true });
   return rows.toSorted(({ [column]: a }, { [column]: b }) => {
     if (a === null || b === null) return Number(a === null) - Number(b === null);
-    const order = typeof a === 'number' ? a - Number(b) : collator.compare(a, String(b));
+    const order = typeof a === 'number' ? a - Number(b) : alphabetically(a, String(b));
     return descending ? -order : order;
   });
+}
+
+/** Intl would do better by accents, but its first use costs more than the rest of an answer. */
+function alphabetically(a: string, b: string): number {
+  return a.toLowerCase() < b.toLowerCase() ? -1 : Number(a.toLowerCase() > b.toLowerCase());
 }
 
 function tilesOf(period: Period, kinds: readonly FindingKind[]): Tile[] {
