@@ -50,6 +50,23 @@ export interface Notice {
   lines: string[];
 }
 
+/** One of a plan's limits. */
+export interface LimitRow {
+  /** The agent, or its folder. */
+  owner: string;
+  window: string;
+  fraction: number;
+  used: string;
+  level: Level;
+  stale: boolean;
+  /** Empty when that is not known. */
+  reset: string;
+  pace: string | null;
+  source: string;
+  /** The reset in full, the pace and the source. */
+  tooltip: string;
+}
+
 /** Everything on the page but the cards themselves, which it names by id. */
 export interface Layout {
   needYou: number;
@@ -62,6 +79,7 @@ export interface Layout {
   groups: { name: string; path: string; cards: string[] }[];
   closed: string[];
   loading: boolean;
+  limits: LimitRow[];
   today: { label: string; tooltip: string } | null;
   /** From 0 to 1 during a long scan of the history. */
   scanProgress: number | null;
@@ -138,6 +156,8 @@ export interface DetailView extends WorkView, Pick<Card, 'id' | 'title' | 'look'
   cost: Tile;
   tokens: Tile;
   cache: { expiresAt: number; note: string } | null;
+  /** Which figures are the agent's own, and since when. */
+  reported: { what: string; at: number } | null;
   facts: [string, string][];
   advice: AdviceView;
   agents: AgentRow[];

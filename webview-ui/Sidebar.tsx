@@ -6,6 +6,7 @@ import { CardView } from './CardView';
 import { Detail } from './detail/Detail';
 import { Icon } from './Icon';
 import { moveFocus } from './keyboard';
+import { Limits } from './Limits';
 import { Meter } from './Meter';
 import { NoticeView } from './NoticeView';
 import type { Store } from './store';
@@ -87,6 +88,7 @@ function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean
   return (
     <div onKeyDown={moveFocus}>
       {layout && <Vitals layout={layout} store={store} />}
+      {layout && <Limits limits={layout.limits} />}
       {typeof layout?.scanProgress === 'number' && (
         <p class="row minor scan">
           Reading usage history <Meter fraction={layout.scanProgress} tone="progress" />{' '}

@@ -1,5 +1,6 @@
-import { Engine, type Scope } from '../core/engine';
+import { Engine } from '../core/engine';
 import { historyOnThread } from '../core/history/thread';
+import type { Scope } from '../core/live/scope';
 import type { Host } from './host';
 import { reportProblems } from './problems';
 

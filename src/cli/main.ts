@@ -89,6 +89,9 @@ function createProgram(host: Host): Command {
         usage.error('error: --since is later than --until');
       await (await import('./usage')).reportUsage(host, options);
     });
+  command('limits', 'show how much of each of your plan’s limits is used')
+    .option(...json)
+    .action(async (options: object) => (await import('./limits')).showLimits(host, options));
   addSetupCommands(command('setup', 'change an agent’s settings: hooks, the status line wrapper and more'), host);
   command('mcp', 'serve the update_state tool on stdio').action(async () => (await import('./mcp')).serveMcp(host));
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')

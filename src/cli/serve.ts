@@ -16,7 +16,7 @@ interface ServeOptions {
 }
 
 export async function serve(host: Host, options: ServeOptions): Promise<void> {
-  const { env, home, terminal } = host;
+  const { env, terminal } = host;
   const real = options.demo ? null : createEngine(host, 'open').peek();
   for (const problem of problemsOf(real?.roots ?? [])) terminal.warn(problem);
   const demo = real === null || (options.demoIfEmpty === true && isEmpty(real));
@@ -26,7 +26,7 @@ export async function serve(host: Host, options: ServeOptions): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit());
   // Invented sessions stay out of the usage history.
   const engine = demo
-    ? new Engine({ roots: await playDemo(host.roots), env, home, scope: 'today' })
+    ? new Engine({ ...(await playDemo(host.roots)), env, scope: 'today' })
     : createEngine(host, 'today');
   server.follow(engine);
 
@@ -39,11 +39,11 @@ function isEmpty({ sessions, roots }: Snapshot): boolean {
 }
 
 /** The demo lives in a temporary folder, never in an agent's own. */
-async function playDemo(roots: readonly Root[]): Promise<Root[]> {
+async function playDemo(roots: readonly Root[]): Promise<{ roots: Root[]; home: string }> {
   const folder = mkdtempSync(join(tmpdir(), 'lookout-demo-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   const providers = [...new Set(roots.map(({ provider }) => provider))].filter((provider) => 'playDemo' in provider);
   const demoRoots = providers.map((provider) => ({ provider, path: join(folder, provider.id), named: true }));
-  for (const { provider, path } of demoRoots) await provider.playDemo?.(path, process.pid);
-  return demoRoots;
+  for (const { provider, path } of demoRoots) await provider.playDemo?.(path, process.pid, folder);
+  return { roots: demoRoots, home: folder };
 }

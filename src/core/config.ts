@@ -1,6 +1,6 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { join } from 'node:path';
-import { faultIn, THRESHOLDS, USUAL_OPTIONS, type AdvisorOptions } from './advisor/thresholds';
+import { faultIn, OPTION_NAMES, THRESHOLDS, USUAL_OPTIONS, type AdvisorOptions } from './advisor/thresholds';
 import { loadJson } from './io/loadJson';
 import { expandHome } from './io/paths';
 import { isObject, type JsonObject } from './model/json';
@@ -8,15 +8,34 @@ import type { Environment } from './providers/provider';
 import type { PriceOverrides, Rates } from './usage/prices';
 
 const RATES = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
-const SECTIONS = ['prices', 'aliases', 'contextWindows', 'advisor'];
+const SECTIONS = ['prices', 'aliases', 'contextWindows', 'advisor', 'limits'];
+const STALE_MINUTES = 'limits.staleMinutes';
+const MOST_STALE_MINUTES = 7 * 24 * 60;
 
-/** The user's `config.json`, which the CLI and the extension share. All but `advisor` are keyed by model id. */
+/** The user's `config.json`, which the CLI and the extension share. All but `advisor` and `limits` are keyed by model id. */
 export interface Config extends PriceOverrides {
   contextWindows: Readonly<Record<string, number>>;
   advisor: AdvisorOptions;
+  limits: { staleMinutes: number };
 }
 
-export const DEFAULT_CONFIG: Config = { prices: {}, aliases: {}, contextWindows: {}, advisor: USUAL_OPTIONS };
+export const DEFAULT_CONFIG: Config = {
+  prices: {},
+  aliases: {},
+  contextWindows: {},
+  advisor: USUAL_OPTIONS,
+  limits: { staleMinutes: 60 },
+};
+
+/** The options that are also settings of the editor, where each has "lookout." before its name. */
+export const SHARED_OPTIONS = [...OPTION_NAMES.map((name) => `advisor.${name}`), STALE_MINUTES];
+
+/** What is wrong with a value for one of `SHARED_OPTIONS`, as the end of a sentence; null if nothing is. */
+export function faultInOption(name: string, value: unknown): string | null {
+  if (name !== STALE_MINUTES) return faultIn(name.slice('advisor.'.length), value);
+  const fits = typeof value === 'number' && value >= 1 && value <= MOST_STALE_MINUTES;
+  return fits ? null : `must be a number from 1 to ${MOST_STALE_MINUTES}`;
+}
 
 /** Lookout's own folder. */
 export function lookoutHome(env: Environment, userHome: string): string {
@@ -65,22 +84,25 @@ export function loadConfig(home: string): Config {
       ? entry
       : fail(`${where} must be a number of ${unit} from ${least} to ${most}`);
 
-  const options = (entry: unknown, known: object, prefix: string): JsonObject => {
-    const where = `advisor.${prefix}`.slice(0, -1);
+  const options = (entry: unknown, known: object, where: string): JsonObject => {
     if (!isObject(entry)) return fail(`"${where}" must be an object`);
     checkKeys(entry, Object.keys(known), where);
     for (const [name, option] of Object.entries(entry)) {
-      const fault = name === 'thresholds' ? null : faultIn(prefix + name, option);
+      const fault = name === 'thresholds' ? null : faultInOption(`${where}.${name}`, option);
       if (fault) fail(`${where}.${name} (the setting lookout.${where}.${name}) ${fault}`);
     }
     return entry;
   };
 
   checkKeys(value, SECTIONS, 'it');
-  const advisor = options(value.advisor ?? {}, USUAL_OPTIONS, '');
-  const thresholds = { ...USUAL_OPTIONS.thresholds, ...options(advisor.thresholds ?? {}, THRESHOLDS, 'thresholds.') };
+  const advisor = options(value.advisor ?? {}, USUAL_OPTIONS, 'advisor');
+  const thresholds = {
+    ...USUAL_OPTIONS.thresholds,
+    ...options(advisor.thresholds ?? {}, THRESHOLDS, 'advisor.thresholds'),
+  };
   return {
     advisor: { ...USUAL_OPTIONS, ...advisor, thresholds },
+    limits: { ...DEFAULT_CONFIG.limits, ...options(value.limits ?? {}, DEFAULT_CONFIG.limits, 'limits') },
     prices: section('prices', (entry, where) => {
       if (!isObject(entry)) return fail(`${where} must be an object with ${RATES.join(', ')}`);
       checkKeys(entry, RATES, where);

@@ -1,4 +1,4 @@
-import { SECOND } from '../format';
+import { MINUTE, SECOND } from '../format';
 import { DEFAULT_CONFIG, loadConfig } from './config';
 import type { Dossier } from './detail/dossier';
 import { sharedFilesOf } from './detail/sharedFiles';
@@ -6,16 +6,17 @@ import type { HistorySource, HistoryUpdate } from './history/thread';
 import { causeOf } from './io/errors';
 import { FolderWatchers } from './io/folderWatchers';
 import { Repositories } from './io/repositories';
-import { AgentTracker, type Interest } from './live/agentTracker';
+import { AgentTracker } from './live/agentTracker';
 import type { FollowedSession } from './live/followedSession';
 import { HistoryKeeper } from './live/historyKeeper';
+import { Inbox } from './live/inbox';
+import { interestIn, type Scope } from './live/scope';
 import { TodaySpend } from './live/todaySpend';
-import { calendarFor } from './model/days';
 import { keyOf, type Session } from './model/session';
 import { NOTHING_YET, type Snapshot } from './model/snapshot';
-import { LONGEST_GUESS } from './model/status';
 import type { Environment } from './providers/provider';
 import type { Root } from './roots';
+import { limitsOf } from './usage/limits';
 
 /** A kill makes no file event, so processes are checked this often. */
 const TICK = SECOND;
@@ -26,14 +27,11 @@ const PUBLISH_GAP = 20;
 /** While files are first read, describing every session at each step would slow the reading. */
 const PUBLISH_GAP_LOADING = 50;
 
-/** Which sessions to follow besides those with a live process. */
-export type Scope = 'open' | 'today' | 'all' | { idPrefix: string } | { since: number };
-
 export interface EngineOptions {
   roots: readonly Root[];
   env: Environment;
   scope: Scope;
-  /** Lookout's own folder, for `config.json`. */
+  /** Lookout's own folder. */
   home: string;
   /** Kept current while watching today. Otherwise it is asked only when a session may be an unmarked fork. */
   history?: HistorySource;
@@ -54,6 +52,7 @@ export class Engine {
   private polled: string[] = [];
   private listener: (snapshot: Snapshot) => void = () => undefined;
   private readonly history: HistoryKeeper | null;
+  private readonly inbox: Inbox;
   private readonly today = new TodaySpend();
   private publishedAt = -Infinity;
   private ticker?: NodeJS.Timeout;
@@ -67,6 +66,10 @@ export class Engine {
       const own = roots.filter((root) => root.provider === provider);
       return new AgentTracker(provider, own, interestIn(scope), shared);
     });
+    this.inbox = new Inbox(
+      options.home,
+      this.trackers.flatMap((tracker) => tracker.roots),
+    );
     this.history = history
       ? new HistoryKeeper(
           history,
@@ -79,7 +82,7 @@ export class Engine {
 
   /** Lists the folders and reads the registry, but no transcript. */
   peek(): Snapshot {
-    for (const tracker of this.trackers) tracker.survey(Date.now());
+    this.survey();
     return this.takeSnapshot();
   }
 
@@ -124,7 +127,7 @@ export class Engine {
     });
     let ticks = 0;
     this.ticker = setInterval(() => this.tick(++ticks), TICK);
-    for (const tracker of this.trackers) tracker.survey(Date.now());
+    this.survey();
     this.publish(headStart);
   }
 
@@ -148,6 +151,11 @@ export class Engine {
 
   private get needsHistory(): boolean {
     return this.history !== null && this.trackers.some((tracker) => tracker.needsHistory);
+  }
+
+  private survey(): void {
+    this.inbox.sweep();
+    for (const tracker of this.trackers) tracker.survey(Date.now());
   }
 
   private finishReading(first: Snapshot): Snapshot {
@@ -179,6 +187,7 @@ export class Engine {
   }
 
   private hint(folder: string, name: string | null): void {
+    this.inbox.hint(folder, name);
     for (const tracker of this.trackers) tracker.hint(folder, name, Date.now());
   }
 
@@ -188,6 +197,7 @@ export class Engine {
     const sweeps = count % TICKS_PER_SWEEP === 0;
     if (surveys) this.repositories.forget();
     if (sweeps) this.readConfig();
+    if (sweeps) this.inbox.sweep();
     for (const tracker of this.trackers) {
       if (surveys) tracker.survey(now);
       else if (sweeps) tracker.sweep(now);
@@ -239,7 +249,7 @@ export class Engine {
     const folders = this.trackers.map((tracker) => tracker.folders());
     const urgent = folders.flatMap((group) => group.urgent);
     // Whatever happened between a folder's listing and its watcher's start made no event.
-    for (const folder of watchers.keep([...urgent, ...folders.flatMap((group) => group.other)]))
+    for (const folder of watchers.keep([...urgent, ...this.inbox.folders, ...folders.flatMap((group) => group.other)]))
       this.hint(folder, null);
     this.polled = urgent.filter((folder) => !watchers.has(folder));
   }
@@ -255,11 +265,14 @@ export class Engine {
     const rest = {
       sharedFiles: sameSessions ? last.sharedFiles : sharedFilesOf(this.editedFiles(sessions)),
       roots: this.trackers.flatMap((tracker) => tracker.reports()),
+      limits: this.trackers
+        .flatMap((tracker) => tracker.limitReadings())
+        .flatMap((readings) => limitsOf(readings, this.config.limits.staleMinutes * MINUTE, now)),
       loading,
       today: this.options.scope === 'today' && !loading ? this.today.of(books, now) : null,
       notifyCritical: this.config.advisor.notifyCritical,
       scanProgress: this.history?.progress ?? null,
-      warnings: [this.configProblem ?? [], this.history?.warnings ?? []].flat(),
+      warnings: [this.configProblem ?? [], this.history?.warnings ?? [], this.inbox.warnings].flat(),
     };
     const same = sameSessions && JSON.stringify({ ...last, sessions: undefined }) === JSON.stringify(rest);
     if (!same) this.snapshot = { sessions, ...rest };
@@ -277,16 +290,4 @@ export class Engine {
   private trackerOf(agent: string): AgentTracker | undefined {
     return this.trackers.find(({ provider }) => provider.id === agent);
   }
-}
-
-function interestIn(scope: Scope): Interest {
-  if (scope === 'all') return () => true;
-  if (typeof scope === 'object')
-    return (id, modifiedAt) => ('since' in scope ? modifiedAt() >= scope.since : id.startsWith(scope.idPrefix));
-  const calendar = calendarFor();
-  return (_, modifiedAt) => {
-    const now = Date.now();
-    const modified = modifiedAt();
-    return modified >= now - LONGEST_GUESS || (scope === 'today' && calendar(modified) >= calendar(now));
-  };
 }

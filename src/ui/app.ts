@@ -9,11 +9,11 @@ import { newestOf } from '../core/view/focus';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 import { Workspace } from '../core/workspace';
 import { AdviceAlerts } from './adviceAlerts';
-import { ADVISOR_SECTION, writeThrough } from './advisorSettings';
 import { DashboardTab } from './dashboard';
 import { Log } from './log';
 import type { Ask } from './pageLink';
 import { affectsRoots, extraRoots } from './settings';
+import { writeThrough } from './sharedSettings';
 import { Sidebar } from './sidebar';
 import { StatusBar } from './statusBar';
 import { Terminals } from './terminals';
@@ -72,10 +72,10 @@ export class App implements vscode.Disposable {
       }),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (affectsRoots(change)) this.engine.restart(this.engineSetup());
-        if (change.affectsConfiguration(ADVISOR_SECTION)) void this.shareAdvisorSettings();
+        if (change.affectsConfiguration('lookout')) void this.shareSettings();
       }),
     ];
-    void this.shareAdvisorSettings();
+    void this.shareSettings();
   }
 
   /** Goes to the session's terminal. Returns false if that is not in this window. */
@@ -96,7 +96,7 @@ export class App implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private async shareAdvisorSettings(): Promise<void> {
+  private async shareSettings(): Promise<void> {
     if (await writeThrough(this.context.globalState, this.ownHome)) this.refresh();
   }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY, HOUR, MINUTE } from '../../src/format';
-import { writeAdvisorOptions } from '../../src/hooks/edit/advisorOptions';
+import { writeOptions } from '../../src/hooks/edit/options';
 import { lookout } from '../support/cli';
 import { Conversation } from '../support/conversation';
 import { assertDollars, assertHas } from '../support/lines';
@@ -59,7 +59,7 @@ describe('lookout advise and show', () => {
     const own = '\ufeff{\r\n  // Ours.\r\n  "aliases": { "a": "b" },\r\n}\r\n';
     writeFileSync(configPath(), own);
     const write = (value) =>
-      writeAdvisorOptions(join(sandbox.home, '.lookout'), new Map([['thresholds.cacheRewriteTokens', value]]));
+      writeOptions(join(sandbox.home, '.lookout'), new Map([['advisor.thresholds.cacheRewriteTokens', value]]));
     const findings = () => lookout(sandbox, ['advise', 'abc', '--json']).json().findings.length;
     write(200_000);
     assert.equal(findings(), 0);

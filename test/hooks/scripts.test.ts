@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { powershell, sh } from '../../src/hooks/install/shells';
-import { payloadFolders } from '../../src/hooks/payloadFiles';
+import { payloadFolders } from '../../src/core/io/payloadFiles';
 import { hookPayload, savedPayloads, statusPayload } from '../support/payloads';
 import { useSandbox } from '../support/sandbox';
 import { commandEntry, UserSetup } from '../support/setup';

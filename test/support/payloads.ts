@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parsePayloadName, payloadFolders } from '../../src/hooks/payloadFiles';
+import { parsePayloadName, payloadFolders } from '../../src/core/io/payloadFiles';
 
 const session = (id) => ({
   session_id: id,

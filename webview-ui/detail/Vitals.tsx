@@ -1,12 +1,12 @@
 import { useComputed } from '@preact/signals';
-import { duration } from '../../src/format';
+import { age, duration, MINUTE } from '../../src/format';
 import type { DetailView, Tile } from '../../src/protocol';
-import { now } from '../Clock';
+import { Clock, now } from '../Clock';
 import { Meter } from '../Meter';
 import { Section } from './Section';
 
 export function Vitals({ detail }: { detail: DetailView }) {
-  const { context, cache } = detail;
+  const { context, cache, reported } = detail;
   return (
     <Section title={context ? 'Context' : 'Totals'} aside={context?.size}>
       {context && (
@@ -24,6 +24,11 @@ export function Vitals({ detail }: { detail: DetailView }) {
         {cache && <CacheCountdown key={cache.expiresAt} {...cache} />}
       </div>
       {cache && <p class="minor">{cache.note}</p>}
+      {reported && (
+        <p class="minor">
+          {reported.what} · <Clock key={reported.at} since={reported.at} format={ago} />
+        </p>
+      )}
       <dl class="facts minor">
         {detail.facts.map(([label, text]) => (
           <div key={label}>
@@ -34,6 +39,10 @@ export function Vitals({ detail }: { detail: DetailView }) {
       </dl>
     </Section>
   );
+}
+
+function ago(ms: number): string {
+  return ms < MINUTE ? 'just now' : `${age(ms)} ago`;
 }
 
 function Figure({ label, value, note }: Tile) {

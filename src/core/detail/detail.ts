@@ -83,7 +83,7 @@ function cacheOf({ story: { chapters }, price, habits, session }: Dossier): Deta
   );
   return {
     lifetimeMinutes: lifetime / MINUTE,
-    expiresAt: new Date(last.request.at + lifetime).toISOString(),
+    expiresAt: session.statusLine?.cacheExpiresAt ?? new Date(last.request.at + lifetime).toISOString(),
     tokens,
     missUsd: typeof hit === 'number' && typeof miss === 'number' ? miss - hit : null,
   };

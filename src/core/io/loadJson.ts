@@ -9,6 +9,11 @@ export type Loaded =
   | { kind: 'broken'; why: string }
   | { kind: 'ok'; text: string; value: JsonObject; modifiedAt: number };
 
+/** Windows PowerShell saves UTF-16, and agents read it. */
+export function encodingOf(bytes: Buffer): 'utf8' | 'utf16le' {
+  return bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8';
+}
+
 /** Reads a small file that holds one JSON object. Missing and broken are different answers. */
 export function loadJson(path: string, parse: (text: string) => unknown = JSON.parse): Loaded {
   try {
@@ -16,7 +21,8 @@ export function loadJson(path: string, parse: (text: string) => unknown = JSON.p
     if (!stats) return { kind: 'missing' };
     if (!stats.isFile()) return { kind: 'broken', why: 'it is not a file' };
     if (stats.size > LARGEST_MIB * 2 ** 20) return { kind: 'broken', why: `it is larger than ${LARGEST_MIB} MiB` };
-    const text = new TextDecoder().decode(readFileSync(path));
+    const bytes = readFileSync(path);
+    const text = bytes.toString(encodingOf(bytes)).replace(/^\ufeff/, '');
     const value = parse(text);
     return isObject(value)
       ? { kind: 'ok', text, value, modifiedAt: stats.mtimeMs }

@@ -5,29 +5,24 @@ import { Ledger, type LedgerData } from '../history/ledger';
 import type { Repositories } from '../io/repositories';
 import type { Presence } from '../model/presence';
 import type { Session } from '../model/session';
+import { NO_SIGNALS } from '../model/signals';
 import type { RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
 import type { Environment, Provider, Source } from '../providers/provider';
+import type { RootReadings } from '../usage/limits';
 import { createPricer } from '../usage/prices';
 import type { Books } from '../usage/report';
-import { Catalog, type CatalogFile } from '../io/catalog';
+import type { CatalogFile } from '../io/catalog';
 import { FollowedFile } from './followedFile';
 import { FollowedSession, type Surroundings } from './followedSession';
+import { OpenRoot } from './openRoot';
 import { ReadQueue, Urgency } from './readQueue';
 import { reportRoot } from './rootReport';
-
-/** Which sessions without a live process are wanted, given when their files were last written. */
-export type Interest = (sessionId: string, modifiedAt: () => number) => boolean;
-
-interface OpenRoot {
-  root: Root;
-  catalog: Catalog;
-  source: Source;
-}
+import type { Interest } from './scope';
 
 /** Follows one agent's sessions across its roots. It has no timers: the engine says when to look. */
 export class AgentTracker {
-  private readonly roots: OpenRoot[];
+  readonly roots: OpenRoot[];
   private readonly sessions = new Map<string, FollowedSession>();
   /** Sessions that are followed for their own sake, and not only because a fork needs them. */
   private readonly wanted = new Set<string>();
@@ -56,16 +51,17 @@ export class AgentTracker {
       repositories,
       totalsOf,
       recordOf,
+      signalsOf: (id) =>
+        this.roots.find(({ signals }) => signals.sessions.has(id))?.signals.sessions.get(id) ?? NO_SIGNALS,
       hasHistory,
       config: DEFAULT_CONFIG,
       price: createPricer(provider.prices, DEFAULT_CONFIG),
     };
-    this.roots = roots.map((root) => ({
-      root,
-      catalog: new Catalog(provider, root.path),
-      source: provider.open(root.path, env),
-    }));
-    for (const { catalog } of this.roots) catalog.onChange = (id) => this.reshaped.add(id);
+    this.roots = roots.map((root) => new OpenRoot(root, env));
+    for (const { catalog, signals } of this.roots) {
+      catalog.onChange = (id) => this.reshaped.add(id);
+      signals.onChange = (id) => this.sessions.get(id)?.invalidate();
+    }
   }
 
   get books(): Books {
@@ -108,7 +104,7 @@ export class AgentTracker {
   survey(now: number): void {
     for (const { catalog } of this.roots) catalog.listAll();
     this.sweep(now);
-    for (const id of this.allSessionIds()) this.reshaped.add(id);
+    for (const id of this.roots.flatMap(({ catalog }) => catalog.sessionIds())) this.reshaped.add(id);
     for (const [id, session] of this.sessions) {
       // The agent's settings or the repository may have changed, and neither is watched.
       if (session.isOpen) session.invalidate();
@@ -134,10 +130,10 @@ export class AgentTracker {
 
   checkProcesses(now: number): void {
     const bySession = new Map<string, Presence[]>();
-    for (const { source } of this.roots) {
-      for (const presence of source.presences()) {
+    for (const root of this.roots) {
+      for (const presence of root.presences()) {
         bySession.set(presence.sessionId, [...(bySession.get(presence.sessionId) ?? []), presence]);
-        if (!this.wanted.has(presence.sessionId)) this.follow(presence.sessionId, source);
+        if (!this.wanted.has(presence.sessionId)) this.follow(presence.sessionId, root.source);
         this.wanted.add(presence.sessionId);
       }
     }
@@ -236,20 +232,16 @@ export class AgentTracker {
     return this.roots.map(({ root, catalog, source }) => reportRoot(root, catalog, source, files));
   }
 
-  private allSessionIds(): Set<string> {
-    return new Set(this.roots.flatMap(({ catalog }) => catalog.sessionIds()));
+  limitReadings(): RootReadings[] {
+    return this.roots.map((root) => root.limitReadings(this.sessions));
   }
 
   private filesOf(id: string): CatalogFile[] {
     return this.roots.flatMap(({ catalog }) => catalog.filesOf(id));
   }
 
-  private modifiedAt(id: string): number {
-    return Math.max(...this.roots.map(({ catalog }) => catalog.modifiedAt(id)));
-  }
-
   private isOfInterest(id: string): boolean {
-    return this.interest(id, () => this.modifiedAt(id));
+    return this.interest(id, () => Math.max(...this.roots.map(({ catalog }) => catalog.modifiedAt(id))));
   }
 
   private follow(id: string, announcedBy?: Source): void {

@@ -7,10 +7,12 @@ import type { Repositories } from '../io/repositories';
 import { describeSession } from '../model/describe';
 import type { ThreadId } from '../model/events';
 import { mostUrgent, type Presence } from '../model/presence';
+import type { Signals } from '../model/signals';
 import { oneLine } from '../model/text';
 import { EMPTY_THREAD, type ReportedTotal, type Thread } from '../model/thread';
 import type { Provider, Source } from '../providers/provider';
 import { accountOf } from '../usage/account';
+import { readingsOf, type LimitReading } from '../usage/limits';
 import { entryFor, type Pricer } from '../usage/prices';
 import type { RequestTable } from '../usage/requestTable';
 import { storyInHistory, storyOf, type Story } from '../usage/story';
@@ -26,6 +28,7 @@ export interface Surroundings {
   repositories: Repositories;
   totalsOf: (sessionId: string) => readonly ReportedTotal[] | null;
   recordOf(sessionId: string): SessionRecord | undefined;
+  signalsOf(sessionId: string): Signals;
 }
 
 /** One session's files and processes, and its description, which is kept until either changes. */
@@ -39,6 +42,10 @@ export class FollowedSession {
   checkedAgainstHistory = false;
   /** As of the last description. Empty once it is closed. */
   editedFiles: ReadonlySet<string> = new Set();
+  /** What its transcripts say of the plan's limits, as of the last description. */
+  limitReadings: LimitReading[] = [];
+  /** The last reply, a sub-agent's too, that its status line can have known of; 0 if none is known. */
+  repliedBeforeReportAt = 0;
   private wentIdleAt = 0;
   private loaded = false;
   private described: Dossier | null = null;
@@ -108,7 +115,10 @@ export class FollowedSession {
     const story = isGone ? storyInHistory(id, table, price) : storyOf({ sessionId: id, journals, table, price });
     if (isGone) threads.set(null, threadInHistory(story, surroundings.recordOf(id)));
     const main = threads.get(null) ?? EMPTY_THREAD;
-    const account = accountOf({ story, main, totalsOf: surroundings.totalsOf }, now);
+    const signals = surroundings.signalsOf(id);
+    const { report } = signals;
+    const isListed = (model: string) => provider.prices.models.has(provider.prices.canonical(model));
+    const account = accountOf({ story, main, report, isListed, totalsOf: surroundings.totalsOf }, now);
     const cwd = main.cwd ?? presence?.cwd ?? [...threads.values()].find((thread) => thread.cwd)?.cwd ?? null;
     const branch = main.cwd === null && cwd !== null && presence ? repositories.branchOf(cwd) : main.branch;
 
@@ -120,9 +130,15 @@ export class FollowedSession {
         presence,
         announces: source.announces(id, main.version),
         wentIdleAt,
+        signals,
         place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },
         modelName: oneLine(main.model && habits.modelName(main.model)),
-        context: source.contextOf(main, cwd, entryFor(provider.prices, config.contextWindows, main.model ?? '')),
+        context: source.contextOf(
+          main,
+          cwd,
+          entryFor(provider.prices, config.contextWindows, main.model ?? ''),
+          report,
+        ),
         account,
         loading: !this.loaded,
       },
@@ -135,6 +151,10 @@ export class FollowedSession {
     const last = this.described?.session;
     this.expiresAt = expiresAt;
     this.parentId = account.parentId;
+    this.limitReadings = [...threads.values()].flatMap(({ limits }) =>
+      limits ? readingsOf(limits.windows, limits.at, 'transcript') : [],
+    );
+    this.repliedBeforeReportAt = report?.limits.length ? lastReplyIn(story, report.at) : 0;
     this.editedFiles = editedFilesIn(session.state === 'closed' ? [] : story.chapters);
     return (this.described = {
       session: last && JSON.stringify(judged) === JSON.stringify(last) ? last : judged,
@@ -150,6 +170,12 @@ export class FollowedSession {
   private states(): FileState[] {
     return [...this.files.values()].flatMap(({ state }) => state ?? []);
   }
+}
+
+function lastReplyIn({ chapters }: Story, until: number): number {
+  return Math.max(
+    ...chapters.map(({ requests }) => requests.findLast(({ request }) => request.at <= until)?.request.at ?? 0),
+  );
 }
 
 /** As much of a session's own thread as the history can tell. */

@@ -1,8 +1,10 @@
 import type { Account } from '../usage/account';
 import { NO_SPEND } from '../usage/spend';
 import type { ThreadId } from './events';
+import { askedCall, withHooks } from './hooks';
 import type { Presence } from './presence';
 import { isoTime, type Activity, type Context, type Session } from './session';
+import type { Signals, StatusReport } from './signals';
 import { statusOf } from './status';
 import { stateAtRest, subagentTree } from './subagents';
 import { EMPTY_THREAD, type PendingCall, type Thread } from './thread';
@@ -15,6 +17,7 @@ export interface SessionFacts {
   presence: Presence | null;
   announces: boolean;
   wentIdleAt: number;
+  signals: Signals;
   place: { cwd: string | null; project: string | null; branch: string | null };
   modelName: string | null;
   context: Context | null;
@@ -25,13 +28,16 @@ export interface SessionFacts {
 /** The session as every surface shows it, before the advisor has seen it, and when time alone will change that. */
 export function describeSession(facts: SessionFacts, now: number): { session: Session; expiresAt: number } {
   const { presence, account } = facts;
-  const main = facts.threads.get(null) ?? EMPTY_THREAD;
-  const tree = subagentTree(facts.threads);
+  const { hooks, report } = facts.signals;
+  const threads = withHooks(facts.threads, hooks);
+  const main = threads.get(null) ?? EMPTY_THREAD;
+  const { stated } = main;
+  const tree = subagentTree(threads);
   // Sub-agents end with the process that leaves, but a second process may still hold the session and run its own.
   const survives = ({ lastAt }: Thread) => !main.left || lastAt >= (presence?.startedAt ?? Infinity);
   const running = tree.filter((node) => node.state === 'running' && survives(node.thread)).map((node) => node.thread);
   const doing = main.pending.find((call) => call.cleared) ?? main.pending[0];
-  const status = statusOf({ ...facts, main, running }, now);
+  const status = statusOf({ ...facts, main, running, hooks, asked: askedCall(threads, hooks) }, now);
   const { state, wait } = status;
   const atWork = state === 'working' || (state === 'needs-input' && wait?.kind !== 'dialog');
   const lastAt = [...facts.threads.values()].reduce((last, thread) => Math.max(last, thread.lastAt), 0);
@@ -40,15 +46,16 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
   const session: Session = {
     id: facts.id,
     agent: facts.agent,
-    title: main.userTitle ?? presence?.userTitle ?? main.agentTitle ?? presence?.agentTitle ?? main.firstPrompt,
+    ...titleOf(main, presence),
     ...facts.place,
     model: main.model,
     modelName: facts.modelName,
     effort: main.effort,
     permissionMode: main.permissionMode,
-    skill: main.skill,
+    skill: stated.skill ?? main.skill,
     billing: main.billing,
     state,
+    unflaggedState: state,
     guessed: status.guessed,
     stateSince: since,
     waitingFor: wait && {
@@ -59,12 +66,14 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     },
     activity: state === 'working' && doing ? activityOf(doing) : null,
     error: state === 'error' ? main.summary : null,
-    summary: main.summary,
+    summary: state === 'error' ? main.summary : (stated.tldr ?? main.summary),
+    tldr: stated.tldr,
     finishedAt: state === 'idle' && finishedHere(main, presence) ? isoTime(main.turnAt) : null,
-    progress: progressOf(main),
+    progress: stated.progress ?? progressOf(main),
     context: facts.context,
     ...account.total,
     reportedCostUsd: account.reportedCostUsd,
+    statusLine: report && statusLineOf(report, main, facts),
     unpricedModels: account.unpricedModels,
     burnRate: account.burnRate,
     subagents: tree.map((node) => ({
@@ -86,7 +95,36 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     version: presence?.version ?? main.version,
     loading: facts.loading,
   };
-  return { session, expiresAt: Math.min(status.expiresAt, account.expiresAt) };
+  const flagged = state === 'working' || state === 'idle' ? { ...session, ...flagOf(main) } : session;
+  return { session: flagged, expiresAt: Math.min(status.expiresAt, account.expiresAt) };
+}
+
+function titleOf(main: Thread, presence: Presence | null): Pick<Session, 'title' | 'titleSource'> {
+  const titles = [
+    { titleSource: 'user', title: main.userTitle ?? presence?.userTitle ?? null },
+    { titleSource: 'update_state', title: main.stated.title },
+    { titleSource: 'agent', title: main.agentTitle ?? presence?.agentTitle ?? null },
+    { titleSource: 'prompt', title: main.firstPrompt },
+  ] as const;
+  return titles.find(({ title }) => title !== null) ?? { title: null, titleSource: null };
+}
+
+function flagOf({ stated: { needsInput, error }, flaggedAt }: Thread): Partial<Session> | null {
+  const since = new Date(flaggedAt).toISOString();
+  const flag = { stateSince: since, activity: null, finishedAt: null };
+  if (needsInput)
+    return { ...flag, state: 'needs-input', waitingFor: { kind: 'question', detail: needsInput, since, calls: [] } };
+  return error ? { ...flag, state: 'error', error } : null;
+}
+
+function statusLineOf(report: StatusReport, main: Thread, { account }: SessionFacts): Session['statusLine'] {
+  const isNewest = report.at >= main.contextAt;
+  return {
+    at: new Date(report.at).toISOString(),
+    cost: account.statusLineCost,
+    context: isNewest && report.context !== null,
+    cacheExpiresAt: isNewest && report.context !== null ? isoTime(report.cacheExpiresAt ?? 0) : null,
+  };
 }
 
 /** A turn that a resumed or forked session merely loaded is no news. */

@@ -63,6 +63,25 @@ export interface SubagentFacts {
   callId: string | null;
 }
 
+/** What the agent has said of itself through `update_state`. */
+export interface Statement {
+  title: string | null;
+  tldr: string | null;
+  progress: { fraction: number; label: string } | null;
+  needsInput: string | null;
+  error: string | null;
+  skill: string | null;
+}
+
+/** How much of one of a plan's limits is used. */
+export interface LimitWindow {
+  windowMinutes: number;
+  /** The one model that it limits; null for all. */
+  model: string | null;
+  usedPercent: number;
+  resetsAt: number | null;
+}
+
 /** Everything that any agent's files can say about a thread. Text is already printable and short. */
 export type ThreadEvent =
   | { type: 'located'; cwd: string | null; branch: string | null; version: string | null }
@@ -100,8 +119,10 @@ export type ThreadEvent =
   | { type: 'window-extended'; extended: boolean }
   /** The agent's own running total, counted from `countedFrom`. `usd` is null when it had to guess a price. */
   | { type: 'cost-reported'; usd: number | null; countedFrom: number | null }
-  /** A reply that was copied in from the session that made it. */
-  | { type: 'inherited'; from: string }
+  /** A reply that was copied in from the session that made it. `restartsTotal` if the running total was not. */
+  | { type: 'inherited'; from: string; restartsTotal: boolean }
+  | { type: 'stated'; statement: Partial<Statement> }
+  | { type: 'limits-read'; windows: LimitWindow[] }
   | { type: 'subagent-described'; id: string; facts: Partial<SubagentFacts> }
   | { type: 'background-ended'; id: string; outcome: 'done' | 'failed' };
 

@@ -43,6 +43,15 @@ export interface Subagent extends Spend {
   current: boolean;
 }
 
+/** Which of a session's numbers are the agent's own, from its status line. */
+export interface StatusLine {
+  at: string;
+  /** `behind` when requests were made since, which are added at Lookout's prices. */
+  cost: 'current' | 'behind' | null;
+  context: boolean;
+  cacheExpiresAt: string | null;
+}
+
 export type Grade = 'A' | 'B' | 'C' | 'D' | 'F';
 
 export type Severity = 'info' | 'warning' | 'critical';
@@ -66,12 +75,16 @@ export interface Session extends Spend, Settings {
   id: string;
   agent: string;
   title: string | null;
+  /** `update_state` is a title that the agent set through that tool; `agent` is one that it made up unasked. */
+  titleSource: 'user' | 'update_state' | 'agent' | 'prompt' | null;
   cwd: string | null;
   /** The repository's root. A worktree belongs to its repository. */
   project: string | null;
   branch: string | null;
   modelName: string | null;
   state: SessionState;
+  /** The same, but for a flag raised through `update_state`: a flagged agent may be at work, or at its prompt. */
+  unflaggedState: SessionState;
   /** True when the state comes from the transcript alone. */
   guessed: boolean;
   stateSince: string | null;
@@ -79,12 +92,15 @@ export interface Session extends Spend, Settings {
   activity: Activity | null;
   error: string | null;
   summary: string | null;
+  /** The summary that the agent set through `update_state`. */
+  tldr: string | null;
   /** When the last turn ran to its end, if nothing has happened since. */
   finishedAt: string | null;
   progress: { fraction: number; label: string } | null;
   context: Context | null;
   /** The agent's own total, less what a fork inherited, plus the requests made since. */
   reportedCostUsd: number | null;
+  statusLine: StatusLine | null;
   unpricedModels: string[];
   burnRate: { tokensPerMinute: number; usdPerHour: number | null };
   subagents: Subagent[];

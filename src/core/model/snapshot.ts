@@ -1,3 +1,4 @@
+import type { Limit } from '../usage/limits';
 import type { Spend } from '../usage/spend';
 import type { Session } from './session';
 
@@ -38,6 +39,7 @@ export interface Snapshot {
   /** By session key. */
   sharedFiles: Readonly<Record<string, SharedFiles>>;
   roots: readonly RootReport[];
+  limits: readonly Limit[];
   /** True until everything in scope has been read once. */
   loading: boolean;
   /** What every session has spent today. Null while loading, and unless the scope is today. */
@@ -54,6 +56,7 @@ export const NOTHING_YET: Snapshot = {
   sessions: [],
   sharedFiles: {},
   roots: [],
+  limits: [],
   loading: true,
   today: null,
   scanProgress: null,

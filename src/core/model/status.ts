@@ -1,6 +1,8 @@
 import { HOUR, MINUTE, SECOND } from '../../format';
+import { hasEnded, HOOK_SKEW, lastHookOf, withStop } from './hooks';
 import type { Presence } from './presence';
 import type { SessionState, Wait } from './session';
+import type { Hooks } from './signals';
 import type { PendingCall, Thread } from './thread';
 
 /** Between background work and the turn that follows it, the agent says "idle" for up to about 300 ms. */
@@ -14,6 +16,8 @@ export const LONGEST_GUESS = 8 * HOUR;
 const BELIEVED_FOR = { working: 30 * MINUTE, idle: 30 * MINUTE, error: 30 * MINUTE, 'needs-input': LONGEST_GUESS };
 /** Older agents do not mark a turn's last reply, so silence after one has to. */
 const SILENCE_ENDS_TURN = 30 * SECOND;
+/** Esc before a reply's first byte leaves no line and fires no hook. A reply that is slower than this is rare. */
+const LONGEST_REPLY = 5 * MINUTE;
 
 export interface Evidence {
   main: Thread;
@@ -24,6 +28,9 @@ export interface Evidence {
   announces: boolean;
   /** When Lookout saw the presence go from busy to idle; 0 if it did not. */
   wentIdleAt: number;
+  hooks: Hooks;
+  /** The call whose prompt is open, according to the hooks. */
+  asked: PendingCall | null;
 }
 
 export interface Status {
@@ -39,9 +46,9 @@ export function statusOf(evidence: Evidence, now: number): Status {
   const { main, presence } = evidence;
   const lastAt = Math.max(main.lastAt, ...evidence.running.map((thread) => thread.lastAt));
   const closed = status('closed', lastAt);
-  if (!presence && (evidence.announces || main.left)) return closed;
+  if (!presence && (evidence.announces || main.left || hooksSawItGo(evidence.hooks, lastAt))) return closed;
 
-  const open = presence?.status ? announced(evidence, presence, now) : inferred(evidence, now);
+  const open = presence?.status ? announced(evidence, presence, now) : hooked(evidence, now);
   if (presence?.pid) return open;
 
   const lastSign = Math.max(lastAt, presence?.statusAt ?? 0);
@@ -99,6 +106,30 @@ function atRest(main: Thread, fallbackAt: number, presence: Presence | null): St
   const isHistory = main.left || main.turnAt < (presence?.switchedAt ?? 0);
   const since = main.turn === 'open' || isHistory ? fallbackAt : main.turnAt || fallbackAt;
   return status(main.turn === 'failed' && !isHistory ? 'error' : 'idle', since);
+}
+
+/** With no presence, a hook that named its process means that the process has gone. */
+function hooksSawItGo(hooks: Hooks, lastAt: number): boolean {
+  const last = lastHookOf(hooks);
+  return last !== null && lastAt < last.at + LONGEST_REPLY && (last.pid !== null || hasEnded(hooks));
+}
+
+/** Hooks that saw this turn begin would also have seen a prompt, so the transcript's word is then no guess. */
+function hooked(evidence: Evidence, now: number): Status {
+  const { hooks, asked, running } = evidence;
+  if (asked) {
+    const kind = asked.kind === 'question' || asked.kind === 'plan' ? asked.kind : 'permission';
+    return status('needs-input', asked.at, { wait: { kind, calls: [asked] } });
+  }
+  const heardAt = lastHookOf(hooks)?.at ?? -Infinity;
+  if (heardAt < evidence.main.askedAt - HOOK_SKEW) return inferred(evidence, now);
+  const main = withStop(evidence.main, hooks);
+  const open = { ...inferred({ ...evidence, main }, now), guessed: false };
+  if (open.state !== 'working' || main.pending.length + running.length > 0) return open;
+  const givenUpAt = Math.max(heardAt, main.lastAt) + LONGEST_REPLY;
+  return now < givenUpAt
+    ? { ...open, expiresAt: Math.min(open.expiresAt, givenUpAt) }
+    : status('idle', main.lastAt, { guessed: true });
 }
 
 /** The transcript cannot tell a permission prompt from a running tool, so only questions and plans block here. */

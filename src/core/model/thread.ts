@@ -1,4 +1,5 @@
-import type { Settings, SubagentFacts, Task, ThreadEvent, ToolCall } from './events';
+import type { LimitWindow, Settings, Statement, SubagentFacts, Task, ThreadEvent, ToolCall } from './events';
+import { NO_FLAGS, NOTHING_STATED } from './statement';
 
 export interface PendingCall extends ToolCall {
   at: number;
@@ -38,12 +39,18 @@ export interface Thread extends Settings {
   summary: string | null;
   left: boolean;
   pending: readonly PendingCall[];
+  lastEndedCall: string | null;
+  stated: Statement;
+  /** When `stated` last raised a flag. */
+  flaggedAt: number;
+  limits: { windows: readonly LimitWindow[]; at: number } | null;
   tasks: readonly Task[];
   context: { tokens: number; estimated: boolean } | null;
+  contextAt: number;
   reportedWindow: number | null;
   extendedWindow: boolean;
   totals: readonly ReportedTotal[];
-  inherited: { from: string; at: number } | null;
+  inherited: { from: string; at: number; restartsTotal: boolean } | null;
   subagents: ReadonlyMap<string, Partial<SubagentFacts>>;
   /** How background work and sub-agents ended, by their own id or by the id of the call that started them. */
   endings: ReadonlyMap<string, Ending>;
@@ -70,8 +77,13 @@ export const EMPTY_THREAD: Thread = {
   summary: null,
   left: false,
   pending: [],
+  lastEndedCall: null,
+  stated: NOTHING_STATED,
+  flaggedAt: 0,
+  limits: null,
   tasks: [],
   context: null,
+  contextAt: 0,
   reportedWindow: null,
   extendedWindow: false,
   totals: [],
@@ -120,7 +132,12 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
     case 'failed':
       return { ...ended('failed', at), summary: event.cause };
     case 'left':
-      return { left: true, pending: [], turn: thread.turn === 'open' ? 'interrupted' : thread.turn };
+      return {
+        ...unflagged(thread),
+        left: true,
+        pending: [],
+        turn: thread.turn === 'open' ? 'interrupted' : thread.turn,
+      };
     case 'tasks-listed':
       return { tasks: event.tasks };
     case 'task-added':
@@ -128,7 +145,10 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
     case 'task-changed':
       return { tasks: thread.tasks.flatMap((task) => (task.id === event.id ? changed(task, event.change) : task)) };
     case 'context-measured':
-      return { context: event.tokens === null ? null : measured(thread.context, event.tokens, event.estimated) };
+      return {
+        context: event.tokens === null ? null : measured(thread.context, event.tokens, event.estimated),
+        contextAt: at,
+      };
     case 'answered':
     case 'compacted':
       return null;
@@ -141,7 +161,16 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
         totals: [...thread.totals, { usd: event.usd, countedFrom: event.countedFrom, after: at, before: null }],
       };
     case 'inherited':
-      return { inherited: { from: event.from, at } };
+      return { inherited: { from: event.from, at, restartsTotal: event.restartsTotal } };
+    case 'stated': {
+      const { needsInput, error } = event.statement;
+      return {
+        stated: { ...thread.stated, ...event.statement },
+        flaggedAt: needsInput || error ? at : thread.flaggedAt,
+      };
+    }
+    case 'limits-read':
+      return { limits: { windows: event.windows, at } };
     case 'subagent-described':
       return { subagents: described(thread, event.id, event.facts) };
     case 'background-ended':
@@ -153,7 +182,11 @@ function prompted(thread: Thread, text: string | null, at: number): Changes {
   const opening = { ...opened(thread, at), lastStep: 'prompt', pending: [] } satisfies Changes;
   if (text === null) return opening;
   const tasks = thread.tasks.every((task) => task.status === 'done') ? [] : thread.tasks;
-  return { ...opening, askedAt: at, firstPrompt: thread.firstPrompt ?? text, skill: null, tasks };
+  return { ...opening, ...unflagged(thread), askedAt: at, firstPrompt: thread.firstPrompt ?? text, skill: null, tasks };
+}
+
+function unflagged({ stated }: Thread): Changes {
+  return { stated: { ...stated, ...NO_FLAGS } };
 }
 
 function opened(thread: Thread, at: number): Changes {
@@ -180,7 +213,7 @@ function toolCalled(thread: Thread, call: PendingCall): Changes | null {
 function toolEnded(thread: Thread, event: ThreadEvent & { type: 'tool-ended' }, at: number): Changes {
   const { callId, agentId, outcome } = event;
   const call = thread.pending.find(({ id }) => id === callId);
-  const changes: Changes = { pending: thread.pending.filter((other) => other !== call) };
+  const changes: Changes = { pending: thread.pending.filter((other) => other !== call), lastEndedCall: callId };
   if (call?.kind !== 'agent') return changes;
   if (agentId) changes.subagents = described(thread, agentId, { callId, description: call.target });
   if (outcome !== 'detached') changes.endings = new Map(thread.endings).set(callId, { outcome, at });

@@ -1,8 +1,9 @@
 import type { Habits } from '../advisor/rule';
-import type { Decoded, ThreadId } from '../model/events';
+import type { Decoded, LimitWindow, ThreadId } from '../model/events';
 import type { JsonObject } from '../model/json';
 import type { Presence } from '../model/presence';
 import type { Context } from '../model/session';
+import type { Signal, StatusReport } from '../model/signals';
 import type { Problem } from '../model/snapshot';
 import type { Thread } from '../model/thread';
 import type { PriceList } from '../usage/prices';
@@ -59,10 +60,23 @@ export interface Source {
   /** Whether a session would be among `presences` if it were open. */
   announces(sessionId: string, version: string | null): boolean;
   /** `window` is the user's own choice of one for this model. */
-  contextOf(thread: Thread, cwd: string | null, window: number | undefined): Context | null;
+  contextOf(
+    thread: Thread,
+    cwd: string | null,
+    window: number | undefined,
+    report: StatusReport | null,
+  ): Context | null;
   /** After how many days the agent deletes a transcript; null if never. */
   retentionDays(): number | null;
   problems(): Problem[];
+}
+
+/** What the wrapper or a hook saved: `event` is the hook's, or null for the status line. */
+export interface SavedPayload {
+  event: string | null;
+  payload: JsonObject;
+  pid: number | null;
+  at: number;
 }
 
 /** All that the engine knows about an agent. */
@@ -82,6 +96,12 @@ export interface Provider {
   createDecoder(file: SessionFile & { sessionId: string }): Decoder;
   createUsageReader(sink: UsageSink): UsageReader;
   open(root: string, env: Environment): Source;
-  /** Fills an empty root with invented sessions held open by `pid`. Returns the way to stop. */
-  playDemo?(root: string, pid: number): Promise<() => void>;
+  /** Null for a payload that is not the agent's, or says nothing of use. `root` is the folder that it came from. */
+  decodePayload?(saved: SavedPayload): { root: string; sessionId: string; signal: Signal } | null;
+  /** The lengths, in minutes, of the limits that every plan has. */
+  limitWindows?: readonly number[];
+  /** Reads the text of the agent's own screen of limits. Throws, naming the cause, for any other text. */
+  readLimitsScreen?(text: string, now: number): LimitWindow[];
+  /** Fills an empty root, and Lookout's `home`, with invented sessions held open by `pid`. Returns the way to stop. */
+  playDemo?(root: string, pid: number, home: string): Promise<() => void>;
 }

@@ -1,6 +1,7 @@
 import { HOUR, MINUTE } from '../../format';
 import type { ThreadId } from '../model/events';
-import type { Session } from '../model/session';
+import type { Session, StatusLine } from '../model/session';
+import type { StatusReport } from '../model/signals';
 import type { ReportedTotal, Thread } from '../model/thread';
 import { totalTokens } from './request';
 import { addRequest, emptySpend, type Spend } from './spend';
@@ -14,6 +15,7 @@ export interface Account {
   unpricedModels: string[];
   burnRate: Session['burnRate'];
   reportedCostUsd: number | null;
+  statusLineCost: StatusLine['cost'];
   /** The session whose transcript is needed to tell what this one's reported total inherited. */
   parentId: string | null;
   /** When a request next leaves the burn rate's window. */
@@ -23,13 +25,17 @@ export interface Account {
 export interface AccountSources {
   story: Story;
   main: Thread;
+  report: StatusReport | null;
+  /** Whether the agent has a price for the model. It guesses one for any other. */
+  isListed(model: string): boolean;
   totalsOf(sessionId: string): readonly ReportedTotal[] | null;
 }
 
 /** What a session spent: the requests in its files that it owns. */
 export function accountOf(sources: AccountSources, now: number): Account {
   const { story, main } = sources;
-  const reported = main.totals.at(-1);
+  const live = totalInStatusLine(sources);
+  const reported = live ?? main.totals.at(-1);
   const [total, recent, sinceReport] = [emptySpend(), emptySpend(), emptySpend()];
   const byThread = new Map<ThreadId, Spend>();
   const unpriced = new Set<string>();
@@ -53,8 +59,12 @@ export function accountOf(sources: AccountSources, now: number): Account {
     }
   }
 
-  // A fork's total either restarts at zero or goes on from its parent's. Its start tells which.
-  const parentId = inherited && (reported?.countedFrom ?? Infinity) <= inherited.at ? inherited.from : null;
+  // A fork's total either restarts at zero or goes on from its parent's. Its start tells which, or else the way it was made.
+  const goesOn =
+    live?.countedFrom === null
+      ? main.inherited?.restartsTotal !== true
+      : (reported?.countedFrom ?? Infinity) <= (inherited?.at ?? 0);
+  const parentId = inherited && goesOn ? inherited.from : null;
   const later = sinceReport.costUsd ?? 0;
   let own = reported?.usd ?? null;
   if (reported && parentId !== null) {
@@ -69,9 +79,23 @@ export function accountOf(sources: AccountSources, now: number): Account {
       usdPerHour: recent.costUsd === null ? null : recent.costUsd * (HOUR / BURN_WINDOW),
     },
     reportedCostUsd: own === null ? null : own + later,
+    statusLineCost: live && own !== null ? (sinceReport.usage.requests > 0 ? 'behind' : 'current') : null,
     parentId,
     expiresAt,
   };
+}
+
+/** Null unless it is newer than the total that the agent wrote on leaving, and rests on no guess. */
+function totalInStatusLine(sources: AccountSources): ReportedTotal | null {
+  const { report, main, story } = sources;
+  const written = main.totals.at(-1);
+  if (typeof report?.costUsd !== 'number') return null;
+  if (written && (written.usd === null || report.at <= (written.before ?? Infinity))) return null;
+  const models = new Set<string>();
+  for (const { requests } of story.chapters) for (const { request } of requests) models.add(request.model);
+  // Until a session has a request of its own, nothing tells whether it is a fork that shows its parent's total.
+  if (models.size === 0 || ![...models].every((model) => sources.isListed(model))) return null;
+  return { usd: report.costUsd, countedFrom: written?.countedFrom ?? null, after: report.at, before: report.at };
 }
 
 /**
@@ -85,10 +109,12 @@ function lessInherited(
   provenUsd: number,
 ): number | null {
   if (usd === null) return null;
+  // A parent that has never been left has written no total to go on from.
+  if (countedFrom === null && parentTotals?.length === 0) return usd;
   const rounding = 1e-6;
   const start = parentTotals?.findLast(
     (parent) =>
-      parent.countedFrom === countedFrom &&
+      (countedFrom === null || parent.countedFrom === countedFrom) &&
       parent.after < forkedBy &&
       usd - (parent.usd ?? Infinity) >= provenUsd - rounding,
   );

@@ -6,6 +6,7 @@ import { keyOf, type Session } from '../model/session';
 import { printable } from '../model/text';
 import { totalTokens } from '../usage/request';
 import { cardOf } from './card';
+import { limitRowsOf } from './limits';
 import { isUnread, type ReadMarks } from './readMarks';
 import { folderName, projectNames, sharedFilesNote, spendOf } from './wording';
 
@@ -77,6 +78,7 @@ export class BoardFeed {
       closed: closed.map(keyOf),
       loading: snapshot.loading,
       demo: viewpoint.demo,
+      limits: limitRowsOf(snapshot, now),
       today: snapshot.today && todayOf(snapshot.today),
       scanProgress: snapshot.scanProgress,
       problems: problemsIn(snapshot),

@@ -80,6 +80,7 @@ export function detailViewOf(
       note: counted(session.usage.requests, 'request'),
     },
     cache: cache && { expiresAt: Date.parse(cache.expiresAt), note: cacheNoteOf(cache) },
+    reported: reportedOf(session),
     facts: factsOf(session, detail),
     advice: adviceViewOf(dossier),
     agents: agentRowsOf(dossier, detail),
@@ -100,6 +101,13 @@ export function detailViewOf(
     ...workViewOf(detail, session),
     charts: asked.charts ? chartsOf(dossier) : null,
   };
+}
+
+function reportedOf({ statusLine }: Session): DetailView['reported'] {
+  if (!statusLine) return null;
+  const { context, cost, cacheExpiresAt, at } = statusLine;
+  const figures = [context && 'context', cost && 'cost', cacheExpiresAt && 'cache'].filter(Boolean).join(', ');
+  return figures ? { what: `From the status line: ${figures}`, at: Date.parse(at) } : null;
 }
 
 function outlookOf({ forecast }: Detail, compactsAt: number): string {

@@ -1,7 +1,7 @@
 // A session in words, for every surface.
-import { compact, dollars, grouped, UNKNOWN } from '../../format';
+import { compact, dollars, grouped, moment, UNKNOWN } from '../../format';
 import type { CardLook, Level, Line } from '../../protocol';
-import { keyOf, type Activity, type Context, type Session, type Wait } from '../model/session';
+import { keyOf, type Activity, type Context, type Session, type StatusLine, type Wait } from '../model/session';
 import type { Snapshot } from '../model/snapshot';
 import { oneLine, printable, relativeTo } from '../model/text';
 import { totalTokens, writtenTokens } from '../usage/request';
@@ -58,12 +58,16 @@ function plainLineOf(session: Session): Line {
   const { state, waitingFor, activity, summary, subagents, cwd } = session;
   if (waitingFor) return askingLine(waitingFor, cwd);
   if (state !== 'working')
-    return line(summary ?? (state === 'idle' && !session.loading ? 'Waiting for a prompt' : STATUS[lookOf(session)]));
+    return line(
+      session.error ??
+        summary ??
+        (state === 'idle' && !session.loading ? 'Waiting for a prompt' : STATUS[lookOf(session)]),
+    );
 
   const running = subagents.filter((agent) => agent.state === 'running').length;
   const all = subagents.filter((agent) => agent.current).length;
   if (activity && (activity.kind !== 'agent' || running === 0)) return doingLine(activity, cwd);
-  if (running === 0) return line('Thinking…');
+  if (running === 0) return line(session.tldr ?? 'Thinking…');
   return line(all === 1 ? 'Waiting on a sub-agent' : `Waiting on ${running} of ${all} sub-agents`);
 }
 
@@ -110,7 +114,8 @@ export function costOf(session: Session): string {
   const usd = reported ? session.reportedCostUsd : session.costUsd;
   if (!usd) return spendOf(session);
   const text = dollars(usd) + (session.unpricedModels.length > 0 ? '+' : '');
-  return (reported && session.state === 'closed') || text.startsWith('<') ? text : `~${text}`;
+  const isExact = reported && (session.state === 'closed' || session.statusLine?.cost === 'current');
+  return isExact || text.startsWith('<') ? text : `~${text}`;
 }
 
 export function spendOf({ costUsd }: Spend): string {
@@ -122,7 +127,11 @@ export function percentOf(context: Context | null): string {
 }
 
 export function levelOf(context: Context | null): Level {
-  const way = context ? context.tokens / context.compactsAt : 0;
+  return levelAt(context ? context.tokens / context.compactsAt : 0);
+}
+
+/** `way` is how far it is to a compaction or a limit, from 0 to 1. */
+export function levelAt(way: number): Level {
   return way >= 0.95 ? 'critical' : way >= 0.8 ? 'warning' : 'normal';
 }
 
@@ -135,7 +144,7 @@ export function whereOf({ process, state }: Session): string {
 
 /** The numbers behind a card, each with its source, as label and text. */
 export function vitalsOf(session: Session): [string, string][] {
-  const { context, usage } = session;
+  const { context, usage, statusLine } = session;
   const setup = [
     session.modelName,
     session.effort && `${session.effort} effort`,
@@ -145,9 +154,15 @@ export function vitalsOf(session: Session): [string, string][] {
     [
       'Context',
       context &&
-        `${percentOf(context)}, ${compact(context.tokens)} of ${compact(context.window)} (${context.windowSource})`,
+        `${percentOf(context)}, ${compact(context.tokens)} of ${compact(context.window)} (${context.windowSource}${statusLine?.context ? `; from ${reportOf(statusLine)}` : ''})`,
     ],
     ['Cost', `${costOf(session)} (${costSourceOf(session)})`],
+    [
+      'Cache',
+      statusLine?.cacheExpiresAt
+        ? `until ${moment(Date.parse(statusLine.cacheExpiresAt))} (from ${reportOf(statusLine)})`
+        : null,
+    ],
     [
       'Tokens',
       `${compact(totalTokens(usage))} in ${grouped(usage.requests)} request${usage.requests === 1 ? '' : 's'}`,
@@ -159,6 +174,7 @@ export function vitalsOf(session: Session): [string, string][] {
     ['Burn rate', `${burnRateOf(session)} (last 5 minutes)`],
     ['Model', setup.filter(Boolean).join(', ')],
     ['Grade', session.grade && `${session.grade}, ${session.score ?? ''} of 100`],
+    ['Summary', session.tldr],
     ['Skill', session.skill],
     ['State', session.guessed ? 'guessed: no live process vouches for it' : null],
   ];
@@ -184,10 +200,21 @@ export function sharedFilesNote(
   };
 }
 
+function reportOf({ at }: StatusLine): string {
+  return `the status line at ${moment(Date.parse(at))}`;
+}
+
+function reportedCostSourceOf({ state, statusLine }: Session): string {
+  if (!statusLine?.cost)
+    return state === 'closed' ? 'the agent’s own total' : 'the agent’s last total, plus requests since';
+  return `the agent’s own total, from ${reportOf(statusLine)}${statusLine.cost === 'behind' ? ', plus requests since' : ''}`;
+}
+
 export function costSourceOf(session: Session): string {
-  const reported = session.state === 'closed' ? 'the agent’s own total' : 'the agent’s last total, plus requests since';
   return [
-    usesReportedCost(session) ? reported : 'estimated from the transcript, which omits a few small calls',
+    usesReportedCost(session)
+      ? reportedCostSourceOf(session)
+      : 'estimated from the transcript, which omits a few small calls',
     session.billing === 'subscription' && 'API-equivalent',
     session.unpricedModels.length > 0 && `no price for ${session.unpricedModels.join(', ')}`,
   ]

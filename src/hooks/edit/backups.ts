@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { loadStored } from '../../core/io/stored';
 import { asText, type JsonObject } from '../../core/model/json';
-import { attempt, loadStored, readText, store, writePrivate, type Encoding } from './files';
+import { attempt, readText, store, writePrivate, type Encoding } from './files';
 import type { Notes } from './jsonDocument';
 import { asNotes } from './notes';
 

@@ -11,12 +11,11 @@ import {
 import { dirname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { causeOf } from '../../core/io/errors';
-import { loadJson } from '../../core/io/loadJson';
+import { encodingOf } from '../../core/io/loadJson';
 import { realPath } from '../../core/io/paths';
-import type { JsonObject } from '../../core/model/json';
+import { FORMAT } from '../../core/io/stored';
 
 const LARGEST_MIB = 8;
-const FORMAT = 1;
 
 export type Encoding = 'utf8' | 'utf16le';
 
@@ -43,8 +42,7 @@ export function readText(path: string): { text: string | null; encoding: Encodin
   if (!stats.isFile()) throw new Error('it is not a file');
   if (stats.size > LARGEST_MIB * 2 ** 20) throw new Error(`it is larger than ${LARGEST_MIB} MiB`);
   const bytes = readFileSync(path);
-  // Windows PowerShell saves UTF-16, and Claude Code reads it.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8';
+  const encoding = encodingOf(bytes);
   const text = bytes.toString(encoding);
   if (!Buffer.from(text, encoding).equals(bytes)) throw new Error('it is not UTF-8 text');
   return { text, encoding };
@@ -83,15 +81,4 @@ export function writePrivate(path: string, content: string, encoding: Encoding =
 
 export function store(path: string, fields: object): void {
   writePrivate(path, `${JSON.stringify({ format: FORMAT, ...fields }, null, 2)}\n`);
-}
-
-/** Reads what `store` wrote. Null if it is missing; a damaged or newer file is refused, and so never overwritten. */
-export function loadStored<Stored>(path: string, read: (fields: JsonObject) => Stored | null): Stored | null {
-  const loaded = loadJson(path);
-  if (loaded.kind === 'missing') return null;
-  const fields = loaded.kind === 'ok' ? loaded.value : {};
-  if (Number(fields.format) > FORMAT) throw new Error(`${path} was written by a newer Lookout`);
-  const stored = fields.format === FORMAT ? read(fields) : null;
-  if (stored === null) throw new Error(`${path} is damaged; delete it to go on`);
-  return stored;
 }

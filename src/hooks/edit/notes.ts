@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { loadStored } from '../../core/io/stored';
 import { isObject } from '../../core/model/json';
-import { loadStored, store } from './files';
+import { store } from './files';
 import type { Notes } from './jsonDocument';
 
 const isTextOrNull = (value: unknown): value is string | null => value === null || typeof value === 'string';

@@ -1,4 +1,4 @@
-import { DAY, MINUTE, SECOND } from '../../../format';
+import { DAY, HOUR, MINUTE, SECOND } from '../../../format';
 import { playWork, type Waste } from './demoWork';
 import { ScriptedSession } from './scripted';
 
@@ -21,8 +21,8 @@ const PROJECTS = ['shop', 'api', 'shop', 'docs-site', 'infra'];
 const MODELS = ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-opus-5-6', 'claude-haiku-5-5', 'claude-opus-5-6'];
 const WASTES = ['break', undefined, 'log', undefined, 'rereads', 'compactions', undefined] as const;
 
-/** Fills `root` with invented sessions and keeps them moving. Returns the way to stop. */
-export function playDemo(root: string, pid: number): () => void {
+/** Fills `root` with invented sessions and keeps them moving. Limits go in Lookout's `home`. Returns the way to stop. */
+export function playDemo(root: string, pid: number, home?: string): () => void {
   let slot = 0;
   const start = (
     project: string,
@@ -80,6 +80,13 @@ export function playDemo(root: string, pid: number): () => void {
 
   const invoices = start('shop', 'invoices', 'claude-sonnet-5-6', 'Add invoice export', 4, 88_000);
   invoices.answer('Export works; all 212 tests pass.', { cacheRead: 88_000 }).announce('idle', since(4));
+
+  const limit = (used: number, resetsIn: number) => ({
+    used_percentage: used,
+    resets_at: Math.round((Date.now() + resetsIn) / SECOND),
+  });
+  if (home)
+    invoices.save(home, null, { rate_limits: { five_hour: limit(82, 75 * MINUTE), seven_day: limit(31, 80 * HOUR) } });
 
   const schema = start('api', 'v3', 'claude-opus-5-6', 'Plan the v3 schema', 11, 68_000);
   schema.call(

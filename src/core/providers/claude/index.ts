@@ -5,10 +5,13 @@ import { contextOf } from './context';
 import { createDecoder } from './decode';
 import { habits } from './habits';
 import { place } from './layout';
+import { FIVE_HOURS, WEEK } from './limits';
+import { decodePayload } from './payloads';
 import { prices } from './prices';
 import { Registry } from './registry';
 import { SettingsReader } from './settings';
 import { createUsageReader } from './skim';
+import { readUsageScreen } from './usageScreen';
 
 export const claude: Provider = {
   id: 'claude',
@@ -21,8 +24,11 @@ export const claude: Provider = {
   place,
   createDecoder,
   createUsageReader,
+  decodePayload,
+  limitWindows: [FIVE_HOURS, WEEK],
+  readLimitsScreen: readUsageScreen,
   sessionOf: (line) => asText(line.sessionId),
-  playDemo: async (root, pid) => (await import('./demo')).playDemo(root, pid),
+  playDemo: async (root, pid, home) => (await import('./demo')).playDemo(root, pid, home),
 
   open(root, env) {
     const registry = new Registry(join(root, 'sessions'));
@@ -34,7 +40,8 @@ export const claude: Provider = {
       },
       presences: () => registry.presences(),
       announces: (sessionId, version) => registry.announces(sessionId, version),
-      contextOf: (thread, cwd, window) => thread.context && contextOf(thread, settings.window(cwd), window),
+      contextOf: (thread, cwd, window, report) =>
+        thread.context && contextOf(thread, settings.window(cwd), window, report),
       retentionDays: () => settings.retentionDays(),
       problems: () => registry.problems(),
     };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { payloadFolders } from '../../io/payloadFiles';
 import type { JsonObject } from '../../model/json';
 import type { Tokens } from '../../usage/request';
 
@@ -49,6 +50,20 @@ export class ScriptedSession {
 
   exit(): void {
     rmSync(this.registryPath, { force: true });
+  }
+
+  /** Saves a payload in Lookout's `home` as a hook does, or with no `event` as the status line wrapper does. */
+  save(home: string, event: string | null, fields: JsonObject = {}): this {
+    const { cwd, pid } = this.script;
+    const folder = payloadFolders(home)[event ? 'hooks' : 'status'];
+    const path = join(folder, ['claude', this.id, event, 'json'].filter(Boolean).join('.'));
+    const payload = { session_id: this.id, transcript_path: this.path, cwd, hook_event_name: event, ...fields };
+    const at = new Date(Date.now() - this.ago + 1);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(`${path}.tmp`, JSON.stringify({ format: 1, pid, payload }));
+    utimesSync(`${path}.tmp`, at, at);
+    renameSync(`${path}.tmp`, path);
+    return this;
   }
 
   /** A bookkeeping line, which has no time. */

@@ -1,5 +1,6 @@
 import type { Task, ThreadEvent, ToolCall, ToolKind } from '../../model/events';
 import { asNumber, asObjects, asText, type JsonObject } from '../../model/json';
+import { eventsOfStatement } from '../../model/statement';
 import { gist, oneLine } from '../../model/text';
 import { fingerprintOf } from '../../usage/hasher';
 import { changeAskedIn } from './toolResults';
@@ -64,6 +65,8 @@ export function eventsOfCall(name: string, input: JsonObject): ThreadEvent[] {
   switch (name) {
     case 'Skill':
       return [{ type: 'settings', settings: { skill: oneLine(asText(input.skill)) } }];
+    case 'mcp__lookout__update_state':
+      return eventsOfStatement(input);
     case 'TodoWrite':
       return [
         { type: 'tasks-listed', tasks: asObjects(input.todos).map((todo, index) => taskOf(String(index), todo)) },

@@ -1,7 +1,9 @@
 import type { Decoded, Settings, ThreadEvent, ThreadId } from '../../model/events';
 import { asNumber, asObject, asObjects, asText, asTime, isObject, type JsonObject } from '../../model/json';
+import { NO_FLAGS } from '../../model/statement';
 import { gist, oneLine } from '../../model/text';
 import { promptTokens } from '../../usage/request';
+import { eventsOfLimitError } from './limits';
 import { canonicalModel } from './models';
 import { branchIn, copiedFrom, requestsInReply, SYNTHETIC, tokensIn } from './requests';
 import { toolResultOf } from './toolResults';
@@ -81,6 +83,9 @@ export class TranscriptDecoder {
       case 'attachment': {
         const attachment = asObject(line.attachment);
         if (attachment.type === 'plan_mode') return settings({ permissionMode: 'plan' });
+        // A prompt that was typed during a turn may leave no other line.
+        if (attachment.type === 'queued_command' && attachment.commandMode === 'prompt')
+          return [{ type: 'stated', statement: NO_FLAGS }];
         // It does not say which mode follows.
         if (attachment.type === 'plan_mode_exit') return [{ type: 'settings', settings: { permissionMode: null } }];
         return attachment.type === 'model'
@@ -116,14 +121,15 @@ export class TranscriptDecoder {
   private eventsOfReply(line: JsonObject, thread: ThreadId): ThreadEvent[] {
     const message = asObject(line.message);
     const text = textIn(message.content);
-    if (line.isApiErrorMessage === true) return [{ type: 'failed', cause: causeOf(line, text) }];
+    if (line.isApiErrorMessage === true)
+      return [{ type: 'failed', cause: causeOf(line, text) }, ...eventsOfLimitError(line)];
     if (message.model === SYNTHETIC) return [];
 
     const events = this.modelAsked(asText(line.requestedModel), thread);
     const skill = asText(line.attributionSkill);
     events.push(...settings({ model: asText(message.model), effort: asText(line.effort), skill }));
     const from = copiedFrom(line, this.sessionId);
-    if (from) events.push({ type: 'inherited', from });
+    if (from) events.push({ type: 'inherited', from, restartsTotal: isObject(line.forkedFrom) });
 
     // A reply's counts add up its iterations, and only the last one shows the conversation's size.
     const usage = asObject(message.usage);
