@@ -19,19 +19,21 @@ export function readBox(buffer: IBuffer, rules: PromptRules): Box | null {
   const textAt = (y: number, end?: number) => buffer.getLine(y)?.translateToString(false, 0, end) ?? '';
   const cursor = buffer.baseY + buffer.cursorY;
   let [first, last] = [cursor, cursor];
-  while (!edge.test(textAt(first - 1))) if (--first <= buffer.baseY) return null;
+  while (!edge.test(textAt(first - 1))) if (--first <= 0) return null;
   while (!edge.test(textAt(last + 1))) if (++last >= buffer.length) return null;
 
-  const marker = [rules.marker, ...rules.otherMarkers].find((candidate) => textAt(first).startsWith(candidate));
+  const isScrolled = new RegExp(rules.scrolledEdge, 'u').test(textAt(first - 1));
+  const markers = isScrolled ? [' '.repeat(rules.marker.length)] : [rules.marker, ...rules.otherMarkers];
+  const marker = markers.find((candidate) => textAt(first).startsWith(candidate));
   const firstRow = buffer.getLine(first);
   if (marker === undefined || !firstRow || buffer.cursorX < marker.length) return null;
 
-  const takesMessage = marker === rules.marker;
-  const isAtStart = cursor === first && buffer.cursorX === marker.length;
+  const takesMessage = marker === markers[0];
+  const isAtStart = !isScrolled && cursor === first && buffer.cursorX === marker.length;
   const cells = range(first, last).flatMap((y) => inkOf(buffer.getLine(y), marker.length));
   const nearby = [...range(first - 1 - HINT_ROWS, first - 2), ...range(last + 2, last + 1 + HINT_ROWS)];
   const busyHint = new RegExp(rules.busyHint, 'u');
-  const isTinted = takesMessage && rules.busyWhenTinted && !firstRow.getCell(0)?.isFgDefault();
+  const isTinted = marker === rules.marker && rules.busyWhenTinted && !firstRow.getCell(0)?.isFgDefault();
   return {
     isEmpty: takesMessage && isAtStart && (cells.length === 0 ? first === last : isPlaceholder(cells)),
     isBusy: isTinted || nearby.some((y) => y >= buffer.baseY && busyHint.test(textAt(y))),

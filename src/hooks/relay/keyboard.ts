@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stateOf, type Box } from './inputBox';
-import type { Key, Outcome, PromptRules } from './protocol';
+import { faultOfText, type Key, type Outcome, type PromptRules } from './protocol';
 import type { Screen } from './screen';
 
 /** By this long after a key, the screen shows what it did. */
@@ -32,12 +32,19 @@ export class Keyboard {
     if (bytes.toString('latin1').replace(REPORTS, '')) this.lastKeyAt = performance.now();
   }
 
+  /** Why a text may never be typed, or null if it may. */
+  faultOf(text: string): string | null {
+    const sign = this.rules?.otherMarkers.map((marker) => marker.trim()).find((mark) => text.trim().startsWith(mark));
+    return sign ? `A text that starts with "${sign}" would not be sent as a message.` : faultOfText(text);
+  }
+
   /** Pastes the text, and presses Enter only after seeing it alone in the box of an agent that is still idle. */
   type(text: string): Promise<Outcome> {
     return this.alone(async (rules) => {
       if (performance.now() - this.lastKeyAt < QUIET) return 'user-typing';
       const state = stateOf(await this.look());
       if (state !== 'empty') return state;
+      if (this.screen.isWarmingUp) return 'starting';
 
       // The space closes any list of completions, which would take the Enter, and disarms a final backslash.
       this.write(`\x1b[200~${text} \x1b[201~`);

@@ -11,16 +11,20 @@ const LONGEST_MESSAGE = 65_536;
 const promptRules = z.object({
   /** What the box's first row starts with when it takes a message. */
   marker: z.string(),
-  /** The same in its other modes. */
+  /** The same in its other modes. Each is also the key that starts its mode. */
   otherMarkers: z.array(z.string()),
   /** The rows above and below the box. */
   edge: z.string(),
+  /** The row above it when its first row has scrolled away. */
+  scrolledEdge: z.string(),
   /** Found within two rows of the box while the agent works or asks. */
   busyHint: z.string(),
   /** Whether a marker in a colour says the same. */
   busyWhenTinted: z.boolean(),
   /** What the box shows in place of a long paste. */
   foldedPaste: z.string(),
+  /** For how many milliseconds after the box first shows a start-up dialog may still replace it. */
+  warmUp: z.number(),
   keys: z.object({ interrupt: z.string(), deleteLine: z.string(), nextMode: z.string() }),
 });
 export type PromptRules = z.infer<typeof promptRules>;
@@ -66,7 +70,7 @@ export type RelayStatus = z.infer<typeof status>;
  * All but `done` and `unconfirmed` mean that nothing was left in the terminal. `unconfirmed` means that the text went
  * in, but was not seen to be sent.
  */
-const outcome = z.enum(['done', 'draft', 'busy', 'hidden', 'user-typing', 'unconfirmed']);
+const outcome = z.enum(['done', 'starting', 'draft', 'busy', 'hidden', 'user-typing', 'unconfirmed']);
 export type Outcome = z.infer<typeof outcome>;
 
 const key = z.enum(['interrupt', 'empty-input', 'next-mode']);

@@ -16,6 +16,7 @@ export class Screen {
   private backlog = 0;
   private timer: NodeJS.Timeout | undefined;
   private hasDrawn = false;
+  private firstBoxAt = Infinity;
 
   constructor(
     size: { cols: number; rows: number },
@@ -39,6 +40,10 @@ export class Screen {
     return (this.hasDrawn ||= this.lastLines(1).length > 0);
   }
 
+  get isWarmingUp(): boolean {
+    return performance.now() - this.firstBoxAt < (this.rules?.warmUp ?? 0);
+  }
+
   /** Without bracketed paste, text would arrive as keys, and a key can answer a dialog. */
   get box(): Box | null {
     const { buffer, modes } = this.terminal;
@@ -58,6 +63,7 @@ export class Screen {
     this.waiting = [];
     await new Promise<void>((resolve) => this.terminal.write(bytes, resolve));
     this.backlog -= bytes.length;
+    if (this.firstBoxAt === Infinity && this.box) this.firstBoxAt = performance.now();
     this.onParsed();
   }
 

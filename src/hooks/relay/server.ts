@@ -5,7 +5,7 @@ import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import type { RelayFolder } from './folder';
 import type { Keyboard } from './keyboard';
-import { faultOfText, receive, requestSchema, send, VERSION, type RelayStatus, type Request } from './protocol';
+import { receive, requestSchema, send, VERSION, type RelayStatus, type Request } from './protocol';
 
 /** macOS has the lowest limit, and a longer path is cut short without an error. */
 const LONGEST_SOCKET_PATH = 103;
@@ -69,7 +69,7 @@ export class RelayServer {
 
   private async answer(client: Socket, request: Request, keyboard: Keyboard): Promise<void> {
     const { id } = request;
-    const fault = request.type === 'type' ? faultOfText(request.text) : null;
+    const fault = request.type === 'type' ? keyboard.faultOf(request.text) : null;
     const message = this.openRequests >= MOST_OPEN_REQUESTS ? 'Too many requests are waiting.' : fault;
     if (client.writableLength > LARGEST_UNREAD) return void client.destroy();
     if (message) return send(client, { version: VERSION, type: 'error', id, message });
