@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { RelayExit, RelayLaunch } from '../../hooks/relay/protocol';
+import { oneLine, printable } from '../model/text';
+import type { Launcher, LaunchRequest, StateServer } from '../providers/launcher';
+import { faultOfFolder } from './checks';
+import type { Program } from './findProgram';
+
+const LONGEST_TITLE = 100;
+const SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** Wide enough for an alias, a cloud's resource name and a suffix such as "[1m]". */
+const MODEL = /^\w[\w.:/@[\]-]{0,299}$/;
+
+/** Checks a request, and says what to run for it. `record` comes back in the relay's status. */
+export function planLaunch(launcher: Launcher, program: Program, request: LaunchRequest, record: unknown): RelayLaunch {
+  const fault = faultOfFolder(request.cwd) ?? faultOfChoices(launcher, request) ?? faultOfFiles(request.files ?? []);
+  if (fault) throw new Error(printable(fault));
+  const message = request.message?.split(/\r?\n/).map(printable).join('\n').trim();
+  return {
+    program: program.path,
+    args: [...program.args, ...launcher.argsFor({ ...request, message })],
+    cwd: request.cwd,
+    env: Object.fromEntries(launcher.parentVariables.map((name) => [name, null])),
+    prompt: launcher.prompt,
+    record,
+  };
+}
+
+/** `node` may be Electron, and `cli` is the path of `lookout.cjs`. */
+export function stateServer(node: string, cli: string): StateServer {
+  return { command: node, args: [cli, 'mcp'], env: { ELECTRON_RUN_AS_NODE: '1' } };
+}
+
+/** Null when nothing of the title can be shown. */
+export function renameLine(launcher: Launcher, title: string): string | null {
+  const line = oneLine(title, LONGEST_TITLE);
+  return line && launcher.renameLine(line);
+}
+
+/** Words for a failed card. Null for a session that ran and then ended well. */
+export function describeExit({ failed, code, early, lines }: RelayExit): string | null {
+  const lastWords = oneLine(lines.slice(-3).join(' '), 400);
+  if (failed) return lastWords;
+  if (code === 0 && !early) return null;
+  return `It exited ${early ? 'at once, ' : ''}with code ${code}${lastWords ? `: ${lastWords}` : '.'}`;
+}
+
+function faultOfChoices({ efforts }: Launcher, { sessionId, model, effort }: LaunchRequest): string | null {
+  if (!SESSION_ID.test(sessionId)) return `"${sessionId}" is not a session's id.`;
+  if (model && !MODEL.test(model)) return `"${model}" is not a model's name.`;
+  const known = efforts.map(({ value }) => value);
+  return effort && !known.includes(effort) ? `"${effort}" is not an effort. Choose from ${known.join(', ')}.` : null;
+}
+
+function faultOfFiles(files: readonly string[]): string | null {
+  for (const path of files) {
+    if (printable(path) !== path) return `Cannot attach ${path}: its name holds a control character.`;
+    if (!isAbsolute(path)) return `Cannot attach ${path}: it is not a full path.`;
+    if (!existsSync(path)) return `Cannot attach ${path}: it does not exist.`;
+  }
+  return null;
+}

@@ -1,0 +1,58 @@
+import type { PromptRules } from '../../hooks/relay/protocol';
+
+export interface Choice {
+  value: string;
+  label: string;
+  description: string;
+}
+
+export interface SlashCommand {
+  line: string;
+  description: string;
+  /** True when it changes the conversation for good, so that the user should be asked first. */
+  confirm?: boolean;
+}
+
+/** How to start the MCP server that offers `update_state`. */
+export interface StateServer {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+export interface LaunchRequest {
+  /** A new session gets `sessionId` as its id. */
+  kind: 'new' | 'resume';
+  sessionId: string;
+  cwd: string;
+  model?: string | null;
+  effort?: string | null;
+  /** Sent as soon as the session starts. Without one, `files` wait in the input box for the user's own. */
+  message?: string | null;
+  /** Absolute paths. */
+  files?: readonly string[];
+  stateServer?: StateServer | null;
+}
+
+/** What it takes to start an agent's CLI and to steer it. */
+export interface Launcher {
+  /** The CLI's name on PATH. */
+  command: string;
+  /** How to get it, as the start of a sentence. */
+  installAdvice: string;
+  /** Where its installers put it, under the home folder. */
+  installFolders: readonly string[];
+  /** The agent's own editor extension, and the folder in it that holds a copy of the CLI. */
+  extension?: { id: string; folder: string };
+  /** What a session sets for the programs that it runs. A session that inherits them takes itself for a child. */
+  parentVariables: readonly string[];
+  models: readonly Choice[];
+  efforts: readonly Choice[];
+  commands: readonly SlashCommand[];
+  prompt: PromptRules;
+  clearLine: string;
+  /** `title` is printable, and on one line. */
+  renameLine(title: string): string;
+  /** The request has been checked by `planLaunch`. */
+  argsFor(request: LaunchRequest): string[];
+}
