@@ -105,7 +105,7 @@ describe('the real Claude Code in the relay', () => {
     outbox.send('early words');
     await terminal.shows(/Make auto mode your default/);
     await holds('asking');
-    // A dialog that has only just opened ignores the first Esc.
+    // A dialog that has only just opened may not close at the first Esc.
     await terminal.until(async () => (await client.press('interrupt')) && client.status.prompt !== 'hidden');
     await arrives('early words');
     assert.doesNotMatch(readFileSync(settings, 'utf8'), /"auto"/);

@@ -1,9 +1,12 @@
-import { Terminal } from '@xterm/headless';
 import { spawn } from 'node-pty';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { RelayFolder } from '../../src/hooks/relay/folder';
 import { awaitRelay, throughRelay, withoutRelay } from '../../src/hooks/relay/start';
 import { PROJECT, until } from './sandbox';
+
+// Node cannot see this package's named exports, and tsx gives it no default one.
+const { Terminal } = createRequire(import.meta.url)('@xterm/headless');
 
 /** A terminal as an editor would open it, with the built relay as its process. */
 export class RelayTerminal {
