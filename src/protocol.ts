@@ -134,7 +134,12 @@ export interface AgentRow {
 }
 
 export interface WorkView {
-  calls: { time: string; tool: string; target: string; outcome: 'pending' | 'done' | 'failed' | 'declined' }[];
+  calls: {
+    time: string;
+    tool: string;
+    target: string;
+    outcome: 'pending' | 'done' | 'failed' | 'declined' | 'interrupted';
+  }[];
   files: { path: string; name: string; edited: boolean; change: string }[];
   fileCount: string;
 }

@@ -76,10 +76,21 @@ function connectToServer(): Connection {
         fetch(`/read${location.search}&id=${encodeURIComponent(intent.id)}`, { method: 'POST' }).catch(() => lost?.());
     },
     ask(question, receive) {
-      const answers = new EventSource(addressOf(question));
-      answers.onmessage = (event: MessageEvent<string>) => receive(JSON.parse(event.data) as Answer);
-      answers.onerror = () => receive(null);
-      return () => answers.close();
+      let answers: EventSource | undefined;
+      // A browser gives all tabs of one host six connections, so a hidden page lets go of its own.
+      const follow = () => {
+        answers?.close();
+        if (document.hidden) return;
+        answers = new EventSource(addressOf(question));
+        answers.onmessage = (event: MessageEvent<string>) => receive(JSON.parse(event.data) as Answer);
+        answers.onerror = () => receive(null);
+      };
+      follow();
+      document.addEventListener('visibilitychange', follow);
+      return () => {
+        document.removeEventListener('visibilitychange', follow);
+        answers?.close();
+      };
     },
     loadState: (): unknown => history.state,
     saveState: (state) => history.replaceState(state, ''),

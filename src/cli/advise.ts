@@ -1,7 +1,8 @@
 import { letterOf } from '../core/advisor/grade';
-import { roundUp } from '../core/advisor/roundUp';
 import { sumBy } from '../core/advisor/rule';
 import type { Dossier } from '../core/detail/dossier';
+import { findingKindsBetween, reviewOf } from '../core/detail/review';
+import { calendarFor } from '../core/model/days';
 import { totalTokens } from '../core/usage/request';
 import { findingViewOf, savingOf, totalSavingOf } from '../core/view/findings';
 import { titleOf } from '../core/view/wording';
@@ -30,14 +31,21 @@ export async function adviseOn(host: Host, id: string | undefined, options: Advi
   terminal.print(lines.join('\n'));
 }
 
+/** The same days and dollars as the dashboard's. */
 async function adviseOnRecent(host: Host, { days, json }: AdviseOptions): Promise<void> {
   const { terminal } = host;
-  const engine = await readEngine(host, { since: Date.now() - days * DAY });
-  const dossiers = engine.snapshot.sessions.flatMap((session) => engine.dossierOf(session) ?? []);
-  const findings = roundUp(
-    dossiers.flatMap(({ session: { id, agent, title }, advice }) =>
-      advice.findings.map((finding) => ({ ...finding, sessionId: id, agent, sessionTitle: title })),
-    ),
+  const calendar = calendarFor();
+  const since = calendar(Date.now()) - days + 1;
+  const engine = await readEngine(host, { since: Date.now() - (days + 1) * DAY });
+  const dossiers = engine.snapshot.sessions
+    .flatMap((session) => engine.dossierOf(session) ?? [])
+    .filter(({ story }) =>
+      story.chapters.some(({ requests }) => requests.some(({ request }) => calendar(request.at) >= since)),
+    );
+  const findings = findingKindsBetween(
+    dossiers.map((dossier) => ({ ...dossier.session, review: reviewOf(dossier, calendar) })),
+    since,
+    Infinity,
   );
   const graded = dossiers.map(({ session }) => session).filter(({ score }) => score !== null);
   const tokens = sumBy(graded, ({ usage }) => totalTokens(usage));

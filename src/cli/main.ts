@@ -61,7 +61,7 @@ function createProgram(host: Host): Command {
     .option(...json)
     .action(async (id: string, options: object) => (await import('./show')).showSession(host, id, options));
   command('advise [id]', 'say what to change in one session, or add up the recent ones')
-    .option('--days <number>', 'how far back is recent', parseDays, 7)
+    .option('--days <number>', 'how far back is recent', parseDays, 30)
     .option(...json)
     .action(async (id: string | undefined, options: { days: number }) =>
       (await import('./advise')).adviseOn(host, id, options),

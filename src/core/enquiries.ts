@@ -64,6 +64,7 @@ export class Enquiries {
     clearTimeout(this.answerTimer);
     if (this.config !== this.engine.config) for (const library of this.libraries) library.forget();
     this.config = this.engine.config;
+    for (const library of this.libraries) library.forgetFollowed();
     if (this.open.size === 0) return this.prepare();
     let soonest = Infinity;
     for (const enquiry of this.open) {
@@ -141,7 +142,6 @@ export class Enquiries {
     const tally = tallyOf(books, { ...selection, since, until: days === null ? Infinity : until });
     const isComparable = days !== null && tally.firstDay <= since - days;
     const open = new Set(snapshot.sessions.filter(({ state }) => state !== 'closed').map(keyOf));
-    const subscribes = snapshot.sessions.some(({ billing }) => billing === 'subscription');
     return {
       ...tally,
       since: Math.max(since, Math.min(tally.firstDay, until)),
@@ -161,7 +161,7 @@ export class Enquiries {
         ),
       ],
       agents: trackers.map(({ provider: { id, name } }) => ({ id, name })),
-      apiEquivalent: config.advisor.plan === 'auto' ? subscribes : config.advisor.plan === 'subscription',
+      plan: config.advisor.plan,
       warnings: snapshot.warnings,
     };
   }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY, HOUR, MINUTE } from '../../src/format';
 import { writeOptions } from '../../src/hooks/edit/options';
@@ -11,8 +11,8 @@ import { useSandbox } from '../support/sandbox';
 describe('lookout advise and show', () => {
   let sandbox;
   useSandbox((next) => (sandbox = next));
-  const wasteful = (id) =>
-    new Conversation(sandbox.session({ id }), { fresh: 100_000 })
+  const wasteful = (id, startedAgo = HOUR) =>
+    new Conversation(sandbox.session({ id }), { fresh: 100_000, startedAgo })
       .answer()
       .pause(10 * MINUTE)
       .loseCache()
@@ -23,24 +23,26 @@ describe('lookout advise and show', () => {
     wasteful('abc').session.note({ type: 'api-request-route', credential: 'login' });
     assert.match(
       lookout(sandbox, ['advise', 'ab']).stdout,
-      /Grade C[^]*warning {2}Cache rebuilt after a break {2}\$0\.48\n {2}A pause of 10 min[^]*Prompt: .*\/compact[^]*API-equivalent/,
+      /Grade B[^]*warning {2}Cache rebuilt after a break {2}\$0\.48\n {2}A pause of 10 min[^]*Prompt: .*\/compact[^]*API-equivalent/,
     );
     assertHas(lookout(sandbox, ['advise', 'ab', '--json']).json(), {
-      grade: 'C',
+      grade: 'B',
       findings: [{ rule: 'cache-expired', severity: 'warning' }],
     });
   });
 
-  it('adds up the recent sessions by rule', () => {
+  it('adds up by rule what was wasted in the recent days', () => {
     for (const id of ['a', 'b']) wasteful(id);
-    const longAgo = new Date(Date.now() - 9 * DAY);
-    utimesSync(wasteful('old').session.path, longAgo, longAgo);
+    wasteful('old', 40 * DAY);
+    Object.assign(wasteful('resumed', 40 * DAY).session, { ago: 0 })
+      .compact('manual', 1, 1)
+      .answer('Done.');
     const advice = lookout(sandbox, ['advise', '--json']).json();
-    assertHas(advice, { grade: 'C', sessions: 2, findings: [{ rule: 'cache-expired', count: 2 }] });
+    assertHas(advice, { grade: 'B', sessions: 3, findings: [{ rule: 'cache-expired', count: 2 }] });
     assertDollars(advice.findings[0].avoidableUsd, 0.96);
     assert.match(
-      lookout(sandbox, ['advise', '--days', '10']).stdout,
-      /3 sessions in the last 10 days\n.*\$1\.44 avoidable/,
+      lookout(sandbox, ['advise', '--days', '50']).stdout,
+      /4 sessions in the last 50 days\n.*\$1\.92 avoidable/,
     );
     assertHas(lookout(sandbox, ['advise', '--days', 'week']), { status: 2, stdout: '' });
   });

@@ -142,12 +142,21 @@ describe('the advisor', () => {
       return talk;
     };
     assertDollars(
-      only(churning(12_000, 18_000), 'cache-churn', /54k tokens were written to the cache and only 36k read/)
-        .avoidableUsd,
+      only(
+        churning(12_000, 18_000),
+        'cache-churn',
+        /3 follow-up requests wrote 54k tokens to the cache and read only 36k/,
+      ).avoidableUsd,
       54_000 * (OPUS.write - OPUS.read),
     );
     quiet(churning(12_100, 18_000));
     quiet(churning(1000, 16_000));
+    const long = start({ fresh: 100_000 }).work(20).loseCache().work(20);
+    quiet(long);
+    assertDollars(
+      only(long.loseCache().work(20), 'cache-churn', /^2 follow-up/).avoidableUsd,
+      258_000 * (OPUS.write - OPUS.read),
+    );
   });
 
   it('low-cache-reuse: charges the writes that a working cache would have needed', () => {
@@ -156,9 +165,10 @@ describe('the advisor', () => {
       for (let step = 0; step < 5; step++) talk.session.answer('Done.', { input, cacheRead });
       return talk;
     };
-    const finding = only(uncached(40_000), 'low-cache-reuse', /served 0% of 160k prompt tokens/);
+    const finding = only(uncached(40_000), 'low-cache-reuse', /served 0% of the 160k tokens that were sent again/);
     assertDollars(finding.avoidableUsd, 200_000 * OPUS.input - (40_000 * OPUS.write + 160_000 * OPUS.read));
     quiet(uncached(39_000));
+    quiet(start().run('cat a', { tokens: 200_000 }).answer());
     quiet(uncached(30_000, 10_000));
   });
 
@@ -186,7 +196,12 @@ describe('the advisor', () => {
     );
     assertDollars(finding.avoidableUsd, costAt(OPUS) - costAt(SONNET));
     assert.equal(finding.severity, 'info');
-    quiet(reading(9));
+    only(
+      reading(8).run('cd src && grep -rn "a|b" . 2>/dev/null | head').run('git log -3'),
+      'model-fit',
+      /10 reads and searches/,
+    );
+    quiet(reading(9).run('cat a > b'));
     quiet(reading(10).edit('/work/shop/1.ts'));
     quiet(reading(10, 'claude-sonnet-5-6'));
   });
@@ -230,8 +245,17 @@ describe('the advisor', () => {
   it('oversized-tool-output: does not take a picture’s bytes for tokens', () => {
     const talk = start({ fresh: 200_000 });
     const content = [{ type: 'image', source: { type: 'base64', data: 'A'.repeat(400_000) } }];
-    talk.session.result(talk.session.call('Read', { file_path: '/a.png' }), {}, { content });
+    talk.session.result(talk.session.call('Read', { file_path: '/a.png' }, { cacheRead: 198_000 }), {}, { content });
     quiet(talk.work(5));
+  });
+
+  it('oversized-tool-output: goes by the context’s growth for a document, and stops at a rewind', () => {
+    const talk = start().read('/a.pdf', { tokens: 10, details: { type: 'pdf' } });
+    talk.fresh += 60_000;
+    only(talk.work(3), 'oversized-tool-output', /60k tokens came from Read/);
+    const rewound = start({ fresh: 250_000 }).run('cat log', { tokens: 16_000 }).answer();
+    rewound.cached = 255_000;
+    quiet(rewound.work(5));
   });
 
   it('repeated-reads: is the same lines with the same content, still in the context', () => {
@@ -241,8 +265,11 @@ describe('the advisor', () => {
       'repeated-reads',
       /“src\/cart\.ts” was read 3 times without changing/,
     );
-    // Two repeats were written, and then read twice and once.
-    assertDollars(finding.avoidableUsd, 900 * (2 * OPUS.write + 3 * OPUS.read));
+    // Two repeats were written, and then read twice and once. Two requests did nothing but ask for them.
+    assertDollars(
+      finding.avoidableUsd,
+      900 * (2 * OPUS.write + 3 * OPUS.read) + 41_000 * OPUS.read + 200 * OPUS.output,
+    );
     quiet(start().read(file).read(file).work(2));
     quiet(start().read(file).read(file).edit(file).read(file).work(2));
     quiet(start().read(file).read(file).read(file, { fill: 'changed by a script' }).work(2));
@@ -250,7 +277,7 @@ describe('the advisor', () => {
     quiet(start().read(file).read(file).call('Read', { file_path: file, offset: 200 }).work(2));
   });
 
-  it('failing-loop: costs its retries, and is critical only while it goes on', () => {
+  it('failing-loop: costs its retries, and is critical unless it was got past', () => {
     const failing = (times, fill = 'ECONNREFUSED') => {
       const talk = start();
       for (let time = 0; time < times; time++) talk.run('npm run migrate', { fails: true, fill });
@@ -258,9 +285,16 @@ describe('the advisor', () => {
     };
     const finding = only(failing(3), 'failing-loop', /the command “npm run migrate” failed 3 times.*ECONNREFUSED/);
     assertDollars(finding.avoidableUsd, 41_000 * OPUS.read + 2000 * OPUS.write + 200 * OPUS.output);
-    assert.equal(only(open(failing(6)), 'failing-loop', /6 times/).severity, 'critical');
+    assert.equal(only(failing(6), 'failing-loop', /6 times/).severity, 'critical');
     assert.equal(only(open(failing(6).work(1)), 'failing-loop', /6 times/).severity, 'warning');
     quiet(failing(2));
+    quiet(failing(2).run('npm install').run('npm run migrate', { fails: true, fill: 'ECONNREFUSED' }));
+    quiet(failing(2).run('npm run migrate', { fails: true, fill: 'No such table' }));
+    only(
+      failing(2, 'Port 1').run('grep -n db .env').run('npm run migrate', { fails: true, fill: 'Port 2' }),
+      'failing-loop',
+      /3 times/,
+    );
     quiet(failing(2).edit('/work/shop/db.ts').run('npm run migrate', { fails: true }));
     quiet(failing(3, "The user doesn't want to proceed with this tool use."));
   });
@@ -320,6 +354,13 @@ describe('the advisor', () => {
     );
     grades.push(dossierOf(talk.compact().work(1).compact().run('cat log', { tokens: 330_000 }).work(3)).advice.grade);
     assert.deepEqual(grades, ['A', 'B', 'C', 'F']);
+    const breaks = start({ fresh: 100_000 }).answer();
+    for (let time = 0; time < 5; time++)
+      breaks
+        .pause(10 * MINUTE)
+        .loseCache()
+        .answer();
+    assert.equal(dossierOf(breaks).advice.grade, 'F');
   });
 
   it('speaks in tokens of a model with no price', () => {
@@ -331,7 +372,7 @@ describe('the advisor', () => {
     assertHas(only(talk, 'cache-expired', /100k tokens/), { avoidableUsd: null, severity: 'warning' });
   });
 
-  it('does not blame a fork for what its parent did', () => {
+  it('does not blame a fork for what its parent did, only for the break before it', () => {
     const parent = start()
       .run('cat server.log', { tokens: 30_000 })
       .work(3)
@@ -343,9 +384,10 @@ describe('the advisor', () => {
     for (const line of readFileSync(parent.session.path, 'utf8').trim().split('\n')) {
       fork.note({ ...JSON.parse(line), forkedFrom: { sessionId: parent.session.id } });
     }
-    const dossier = dossierOf(new Conversation(fork, { startedAgo: MINUTE }).work(2));
-    assertHas(dossier, { advice: { findings: [] }, story: { chapters: [{ compactions: [], calls: [{}, {}] }] } });
+    const talk = new Conversation(fork, { startedAgo: MINUTE }).work(2);
+    assertHas(dossierOf(talk), { story: { chapters: [{ compactions: [], calls: [{}, {}] }] } });
     assert.equal(findingsOf(parent).length, 3);
+    assertDollars(only(talk, 'cache-expired', /20k tokens/).avoidableUsd, 20_000 * (OPUS.write - OPUS.read));
   });
 
   it('keeps what it quotes short and printable', () => {

@@ -1,11 +1,18 @@
 import assert from 'node:assert/strict';
-import { rmSync, utimesSync } from 'node:fs';
+import { rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { Engine } from '../../src/core/engine';
+import { Enquiries } from '../../src/core/enquiries';
+import { historyOnThread } from '../../src/core/history/thread';
+import { providers } from '../../src/core/providers';
+import { findRoots } from '../../src/core/roots';
+import { readQuestion } from '../../src/core/view/questions';
 import { DAY, dollars, MINUTE } from '../../src/format';
 import { lookout, startLookout } from '../support/cli';
 import { Conversation } from '../support/conversation';
 import { writeHistory } from '../support/history';
 import { assertDollars, assertHas } from '../support/lines';
-import { useSandbox } from '../support/sandbox';
+import { PROJECT, until, useSandbox } from '../support/sandbox';
 
 describe('the dashboard’s answers', () => {
   let sandbox;
@@ -91,7 +98,7 @@ describe('the dashboard’s answers', () => {
     });
     assert.equal(week.costs.days.length, 7);
     assertHas(await dashboard({ project: '/work/api' }), {
-      sessions: [{ title: 'Elsewhere', grade: 'C' }],
+      sessions: [{ title: 'Elsewhere', grade: 'B' }],
       byProject: [{ label: 'api' }],
     });
     assertHas(await dashboard({ agent: 'another' }), { sessionCount: 0 });
@@ -132,9 +139,38 @@ describe('the dashboard’s answers', () => {
     assert.match(rest.notes[0], /transcript is gone/);
     for (const id of ['claude:../../x', 'nobody:1', '']) assert.deepEqual(await detail(id), { type: 'missing' });
     assertHas((await dashboard({}, { sortBy: 'title' })).sessions, [
-      { title: 'Kept', grade: 'C' },
+      { title: 'Kept', grade: 'B' },
       { title: 'Gone', grade: null },
     ]);
+  });
+
+  it('review a session again after it was resumed while nobody was asking', async () => {
+    const session = old(3, 'Before');
+    const roots = findRoots(providers, {}, sandbox.home);
+    const home = join(sandbox.home, '.lookout');
+    const engine = new Engine({
+      roots,
+      env: {},
+      scope: 'today',
+      home,
+      history: historyOnThread(join(PROJECT, 'dist'), home, roots),
+    });
+    const enquiries = new Enquiries(engine);
+    engine.watch(() => {});
+    sandbox.onDispose(() => engine.dispose());
+    async function title() {
+      let data;
+      const withdraw = enquiries.ask(readQuestion({ type: 'dashboard' }), (answer) => (data = answer.dashboard));
+      await until(() => data.unreviewed === 0).finally(withdraw);
+      return data.sessions[0].title;
+    }
+    assert.equal(await title(), 'Before');
+    const { mtime } = statSync(session.path);
+    session.title('After');
+    await until(() => engine.snapshot.sessions[0].title === 'After');
+    utimesSync(session.path, mtime, mtime);
+    await until(() => (engine.refresh(), engine.snapshot.sessions.length === 0));
+    assert.equal(await title(), 'After');
   });
 
   it('follow a live session', async () => {

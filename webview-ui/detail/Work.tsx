@@ -7,7 +7,13 @@ import { Icon } from '../Icon';
 import { Section } from './Section';
 
 const FIRST_ROWS = 6;
-const OUTCOMES = { pending: 'running', done: 'done', failed: 'failed', declined: 'closed' } as const;
+const OUTCOMES = {
+  pending: 'running',
+  done: 'done',
+  failed: 'failed',
+  declined: 'closed',
+  interrupted: 'closed',
+} as const;
 
 export function Activity({ detail: { timeline, calls } }: { detail: DetailView }) {
   if (!timeline) return null;

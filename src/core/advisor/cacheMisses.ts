@@ -13,25 +13,33 @@ export interface CacheMiss {
   lifetime: number;
 }
 
-/** How long the cache lasts after each step. A request that only reads renews it for as long as it was written for. */
-export function cacheLifetimes({ steps }: Chapter, usual: number): number[] {
-  let lifetime = usual;
-  return steps.map(({ request }) => {
-    if (writtenTokens(request) > 0) lifetime = request.cacheWrite1h > 0 ? HOUR : usual;
-    return lifetime;
-  });
+export function cacheLifetimeOf(step: Step, usual: number): number {
+  return step.cachedForAnHour ? HOUR : usual;
+}
+
+/** Of what these steps sent for a second time, how much the cache served. New tokens could not have been. */
+export function reuseIn(steps: readonly Step[]): { repeated: number; share: number } {
+  let [repeated, served] = [0, 0];
+  for (const step of steps) {
+    repeated += repeatedIn(step);
+    served += Math.min(repeatedIn(step), step.request.cacheRead);
+  }
+  return { repeated, share: repeated > 0 ? served / repeated : 1 };
+}
+
+export function repeatedIn({ previous, contextTokens }: Step): number {
+  return Math.min(previous?.contextTokens ?? 0, contextTokens);
 }
 
 export function cacheMissesIn(chapter: Chapter, usualLifetime: number): CacheMiss[] {
-  const lifetimes = cacheLifetimes(chapter, usualLifetime);
-  return chapter.steps.flatMap((step, index) => {
+  return chapter.steps.flatMap((step) => {
     const { previous, request } = step;
     if (!previous) return [];
     const cached = Math.min(previous.contextTokens - previous.request.input, step.contextTokens);
     const rewritten = Math.min(cached - request.cacheRead, writtenTokens(request));
     // The end of a prompt is often written again, as reminders come and go.
     if (rewritten <= Math.max(0, cached / 10)) return [];
-    const lifetime = lifetimes[index - 1] ?? usualLifetime;
+    const lifetime = cacheLifetimeOf(previous, usualLifetime);
     const otherCause = request.model === previous.request.model ? 'unknown' : 'model';
     const cause = request.at - previous.request.at > lifetime ? 'pause' : otherCause;
     return { chapter, step, previous, rewritten, cause, lifetime };

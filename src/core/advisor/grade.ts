@@ -1,6 +1,5 @@
 import type { Finding, Grade } from '../model/session';
-import { cacheReuseOf } from '../usage/request';
-import { spendOfAll } from '../usage/spend';
+import { reuseIn } from './cacheMisses';
 import { sumBy, type Subject } from './rule';
 
 export const DIMENSIONS = {
@@ -15,6 +14,8 @@ const FEWEST_REQUESTS = 5;
 const PENALTIES = { info: 15, warning: 35, critical: 70 };
 /** Three sound dimensions must not hide a fourth: a warning rules out an A, and a critical finding a B. */
 const CEILINGS = { info: 100, warning: 89, critical: 79 };
+/** Nor may they hide that most of the money was wasted: wasting half is an F. */
+const WASTE_CEILING = 82;
 const HEALTHY_REUSE = 0.9;
 
 export interface Grading {
@@ -36,29 +37,28 @@ export function gradeOf(subject: Subject, judged: readonly Judged[]): Grading {
   if (subject.session.usage.requests < FEWEST_REQUESTS) return UNGRADED;
   const scoreOf = (dimension: Dimension, strain = 0) => {
     const own = judged.filter((one) => one.dimension === dimension);
-    const penalty = sumBy(own, ({ finding, share }) => PENALTIES[finding.severity] + 100 * share);
+    const penalty = sumBy(own, (one) => PENALTIES[one.finding.severity] + 100 * wasteOf(one));
     return Math.max(0, Math.round(100 - Math.max(0, strain) - penalty));
   };
   const { context } = subject.session;
   const dimensions = {
     context: scoreOf('context', context ? 40 * (Math.min(1, context.tokens / context.compactsAt) - 0.5) : 0),
-    cache: scoreOf('cache', 60 * (HEALTHY_REUSE - followUpReuse(subject))),
+    cache: scoreOf('cache', 60 * (HEALTHY_REUSE - reuseIn(subject.story.chapters.flatMap(({ steps }) => steps)).share)),
     model: scoreOf('model'),
     orchestration: scoreOf('orchestration'),
   };
   const weighted = sumBy(Object.keys(DIMENSIONS) as Dimension[], (name) => dimensions[name] * DIMENSIONS[name].weight);
   const score = Math.min(
     Math.round(weighted),
+    Math.max(0, Math.round(100 - WASTE_CEILING * sumBy(judged, wasteOf))),
     ...judged.map(({ finding, dimension }) => (dimension ? CEILINGS[finding.severity] : 100)),
   );
   return { grade: letterOf(score), score, dimensions };
 }
 
-/** A first request has nothing to reuse. */
-function followUpReuse({ story }: Subject): number {
-  return (
-    cacheReuseOf(spendOfAll(story.chapters.flatMap(({ steps }) => steps.filter(({ previous }) => previous))).usage) ?? 1
-  );
+/** Under a dollar, a share counts for that much less. */
+function wasteOf({ finding, share }: Judged): number {
+  return share * Math.min(1, finding.avoidableUsd ?? 1);
 }
 
 export function letterOf(score: number): Grade {

@@ -43,6 +43,8 @@ export class WhatIf {
 }
 
 type Kind = 'input' | 'cacheRead' | 'cacheWrite5m' | 'cacheWrite1h';
+/** Reminders come and go, and move the context's size by up to this much. */
+const LARGEST_WOBBLE = 2000;
 const WRITES = ['cacheWrite1h', 'cacheWrite5m'] as const;
 
 /** The request with `tokens` fewer, taken from each kind in turn for as long as it has any. */
@@ -66,9 +68,14 @@ export function neverMade(request: Billable): Billable {
   return { ...request, ...NO_TOKENS, webSearches: 0 };
 }
 
+/** A request that was not needed, though the next would then have written what it wrote. */
+export function onlyWrites(request: Billable): Billable {
+  return { ...request, input: 0, output: 0, cacheRead: 0 };
+}
+
 /** A conversation that shrinks has dropped something, and there is no telling what. */
 export function carriesOn({ previous, contextTokens }: Step): boolean {
-  return previous !== null && contextTokens >= previous.contextTokens * 0.95;
+  return previous !== null && contextTokens >= previous.contextTokens - LARGEST_WOBBLE;
 }
 
 /** Takes tokens out of the request that first had them, and out of each later one that carried them. */

@@ -1,5 +1,5 @@
 import { MINUTE } from '../../format';
-import { cacheLifetimes } from '../advisor/cacheMisses';
+import { cacheLifetimeOf } from '../advisor/cacheMisses';
 import { forecastOf, type Forecast } from '../advisor/forecast';
 import type { Grading } from '../advisor/grade';
 import type { ThreadId } from '../model/events';
@@ -73,7 +73,7 @@ export function detailOf(dossier: Dossier): Detail {
 
 function cacheOf({ story: { chapters }, price, habits, session }: Dossier): Detail['cache'] {
   const last = chapters[0].steps.at(-1);
-  const lifetime = cacheLifetimes(chapters[0], habits.cacheLifetime).at(-1);
+  const lifetime = last && cacheLifetimeOf(last, habits.cacheLifetime);
   const tokens = last ? last.contextTokens - last.request.input : 0;
   // After a compaction, what is cached is a conversation that will not be sent again.
   if (!last || !lifetime || tokens <= 0 || session.context?.estimated) return null;

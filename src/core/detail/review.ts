@@ -1,3 +1,4 @@
+import { roundUp, type FindingKind } from '../advisor/roundUp';
 import { maxBy } from '../advisor/rule';
 import type { Calendar } from '../model/days';
 import type { Finding, Grade } from '../model/session';
@@ -7,19 +8,21 @@ import type { Dossier } from './dossier';
 export interface Review {
   title: string | null;
   grade: Grade | null;
+  subscribes: boolean;
   /** As a share of its window. */
   peakContext: number | null;
   findings: { finding: Finding; day: number; usdByDay: ReadonlyMap<number, number> }[];
 }
 
 /** For a session whose transcript is gone. */
-export const NO_REVIEW: Review = { title: null, grade: null, peakContext: null, findings: [] };
+export const NO_REVIEW: Review = { title: null, grade: null, subscribes: false, peakContext: null, findings: [] };
 
 export function reviewOf({ session, story, advice }: Dossier, calendar: Calendar): Review {
   const peak = maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens;
   return {
     title: session.title,
     grade: advice.grade,
+    subscribes: session.billing === 'subscription',
     peakContext: peak && session.context ? peak / session.context.window : null,
     findings: advice.findings.map((finding) => {
       const usdByDay = new Map<number, number>();
@@ -31,8 +34,25 @@ export function reviewOf({ session, story, advice }: Dossier, calendar: Calendar
   };
 }
 
-/** The findings of some days, each with only the dollars that were spent in them. */
-export function findingsBetween({ findings }: Review, since: number, until: number): Finding[] {
+/** The findings of some days by kind, each with only the dollars that were spent in them. */
+export function findingKindsBetween(
+  sessions: readonly { id: string; agent: string; title: string | null; review: Review | undefined }[],
+  since: number,
+  until: number,
+): FindingKind[] {
+  return roundUp(
+    sessions.flatMap(({ review, id, agent, title }) =>
+      findingsBetween(review ?? NO_REVIEW, since, until).map((finding) => ({
+        ...finding,
+        sessionId: id,
+        agent,
+        sessionTitle: title,
+      })),
+    ),
+  );
+}
+
+function findingsBetween({ findings }: Review, since: number, until: number): Finding[] {
   const isWithin = (day: number) => day >= since && day <= until;
   return findings.flatMap(({ finding, day, usdByDay }) => {
     const usd = [...usdByDay].reduce((sum, [spentOn, amount]) => sum + (isWithin(spentOn) ? amount : 0), 0);

@@ -72,12 +72,12 @@ export class Catalog {
     return this.files.get(path);
   }
 
-  /** When the newest of the session's known files was written. */
+  /** When the newest of the session's known transcripts was written. */
   modifiedAt(sessionId: string): number {
     let newest = 0;
-    for (const path of this.sessions.get(sessionId)?.files.keys() ?? []) {
+    for (const { path, format } of this.sessions.get(sessionId)?.files.values() ?? []) {
       try {
-        newest = Math.max(newest, statSync(path).mtimeMs);
+        if (format === 'lines') newest = Math.max(newest, statSync(path).mtimeMs);
       } catch {
         // It is gone or out of reach: the next listing or read says which.
       }

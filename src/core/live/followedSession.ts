@@ -185,6 +185,7 @@ function threadInHistory({ chapters }: Story, record: SessionRecord | undefined)
   return {
     ...EMPTY_THREAD,
     left: true,
+    summary: 'Only its usage is known',
     firstAt: steps[0]?.request.at ?? 0,
     lastAt: last?.at ?? 0,
     model: last?.model ?? null,

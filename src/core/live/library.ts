@@ -50,8 +50,6 @@ export class Library {
   reviewOf(id: string, now: number): Review | undefined {
     const followed = this.tracker.followed(id);
     if (!followed) return this.reviews.get(id);
-    // It may be written to, so whatever was kept of it is out of date.
-    this.reviews.delete(id);
     const dossier = this.tracker.dossierOf(followed, now);
     if (dossier.session.loading) return undefined;
     const review = this.liveReviews.get(dossier) ?? reviewOf(dossier, this.calendar);
@@ -69,6 +67,11 @@ export class Library {
     this.toReview = reviews
       .filter((id) => !this.reviews.has(id) && !this.tracker.followed(id) && id !== this.reviewing?.id)
       .reverse();
+  }
+
+  /** A session is followed whenever it is written to, so what was kept of it is then out of date. */
+  forgetFollowed(): void {
+    for (const id of this.reviews.keys()) if (this.tracker.followed(id)) this.reviews.delete(id);
   }
 
   /** For when prices or thresholds have changed. */

@@ -28,6 +28,7 @@ export interface ToolResult {
   content: string | null;
   /** An estimate. */
   tokens: number;
+  hasMedia: boolean;
   /** The user or a rule refused the call, so it never ran. */
   declined: boolean;
   change: LineChange | null;

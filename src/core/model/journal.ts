@@ -1,5 +1,6 @@
 import { fingerprintOf } from '../usage/hasher';
 import type { Reply, ThreadEvent, ToolCall } from './events';
+import { looksUp } from './lookups';
 import { oneLine } from './text';
 
 const ERROR_LENGTH = 120;
@@ -13,7 +14,10 @@ export interface Call extends ToolCall {
   outcome: 'pending' | 'done' | 'failed' | 'declined';
   /** The result's size, as estimated from its length. */
   tokens: number;
-  /** For a read: equal when the content was. Null if the agent said that nothing had changed. */
+  /** The result holds pictures or documents, whose length says little about their tokens. */
+  hasMedia: boolean;
+  looksUp: boolean;
+  /** For a read or a failure: equal when the content was. Null if the agent said that nothing had changed. */
   digest: number | null;
   error: string | null;
 }
@@ -61,7 +65,18 @@ export class Journal {
 
   private called(made: ToolCall, at: number): void {
     const turn = Math.max(this.turn, 1);
-    const call: Call = { ...made, at, turn, endedAt: 0, outcome: 'pending', tokens: 0, digest: null, error: null };
+    const call: Call = {
+      ...made,
+      at,
+      turn,
+      endedAt: 0,
+      outcome: 'pending',
+      tokens: 0,
+      hasMedia: false,
+      looksUp: looksUp(made),
+      digest: null,
+      error: null,
+    };
     this.calls.set(call.id, call);
     this.entries.push({ type: 'call', call });
   }
@@ -72,9 +87,15 @@ export class Journal {
     call.endedAt = at;
     call.outcome = result.declined ? 'declined' : outcome === 'failed' ? 'failed' : 'done';
     call.tokens = result.tokens;
+    call.hasMedia = result.hasMedia;
     call.change = result.change ?? call.change;
-    if (call.outcome === 'failed') call.error = oneLine(result.content, ERROR_LENGTH);
-    if (call.kind === 'read' && result.content !== null) call.digest = fingerprintOf(result.content);
+    if (call.outcome === 'failed') {
+      call.error = oneLine(result.content, ERROR_LENGTH);
+      // The same error comes with other times, ports and pids.
+      call.digest = fingerprintOf(result.content?.replace(/\d+/g, '') ?? '');
+    } else if (call.kind === 'read' && result.content !== null) {
+      call.digest = fingerprintOf(result.content);
+    }
     this.entries.push({ type: 'result', call });
   }
 }

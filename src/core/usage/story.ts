@@ -1,7 +1,7 @@
 import type { ThreadId } from '../model/events';
 import type { Call, Compaction, Journal, RequestEntry } from '../model/journal';
 import type { Pricer } from './prices';
-import { promptTokens } from './request';
+import { promptTokens, writtenTokens } from './request';
 import type { BookedRequest, RequestTable } from './requestTable';
 
 export interface PricedRequest {
@@ -15,6 +15,8 @@ export interface Step extends PricedRequest {
   contextTokens: number;
   stopReason: string | null;
   cutOff: boolean;
+  /** A request that only reads renews the cache for as long as it was written for. */
+  cachedForAnHour: boolean;
   /** Null for the first step, and for the first after a compaction: those have nothing to carry on from. */
   previous: Step | null;
   /** The tool results that entered the context with this request. */
@@ -92,6 +94,7 @@ function newStep(request: BookedRequest, costUsd: number | null, turn: number): 
     contextTokens,
     stopReason: null,
     cutOff: false,
+    cachedForAnHour: request.cacheWrite1h > 0,
     previous: null,
     results: [],
     calls: [],
@@ -100,13 +103,14 @@ function newStep(request: BookedRequest, costUsd: number | null, turn: number): 
 
 class Teller {
   inherited: Story['inherited'] = null;
-  /** Every row met so far, with its step if it is one of this session's. */
+  /** Every row met so far, with its step if it is one. */
   private readonly met = new Map<number, Step | null>();
 
   constructor(private readonly sources: StorySources) {}
 
   tell(thread: ThreadId, journal: Journal): Chapter {
     const chapter = emptyChapter(thread);
+    // A copied step is no part of the chapter, but the first of its own does carry on from one.
     let previous: Step | null = null;
     let results: Call[] = [];
     let isCopied = false;
@@ -114,22 +118,19 @@ class Teller {
       if (entry.type === 'request') {
         const isNew = entry.row >= 0 && !this.met.has(entry.row);
         const step = isNew ? this.take(entry, chapter) : this.met.get(entry.row);
-        if (!entry.reply || step === undefined) continue;
-        isCopied = step === null;
-        if (!step) {
-          if (chapter.steps.length === 0) chapter.compactions = [];
-          continue;
-        }
+        if (!entry.reply || !step) continue;
+        isCopied = step.request.sessionId !== this.sources.sessionId;
         step.stopReason = entry.reply.stopReason ?? step.stopReason;
         step.cutOff ||= entry.reply.cutOff;
         if (!isNew) continue;
         step.contextTokens = entry.reply.contextTokens || step.contextTokens;
+        if (writtenTokens(step.request) === 0) step.cachedForAnHour = previous?.cachedForAnHour ?? false;
         step.previous = previous;
         step.results = sized(results, step);
         previous = step;
         results = [];
       } else if (entry.type === 'compaction') {
-        chapter.compactions.push(entry.compaction);
+        if (chapter.steps.length > 0) chapter.compactions.push(entry.compaction);
         previous = null;
         results = [];
       } else if (!isCopied && entry.type === 'call') {
@@ -145,9 +146,8 @@ class Teller {
   private take({ row, turn, reply }: RequestEntry, chapter: Chapter): Step | null {
     const { table, price, sessionId } = this.sources;
     const request = table.get(row);
-    let step: Step | null = null;
+    const step = reply && newStep(request, price(request), turn);
     if (request.sessionId === sessionId) {
-      step = reply && newStep(request, price(request), turn);
       chapter.requests.push(step ?? { request, costUsd: price(request) });
       if (step) chapter.steps.push(step);
     } else if (request.at > (this.inherited?.at ?? 0)) {
@@ -162,6 +162,13 @@ class Teller {
 function sized(calls: readonly Call[], { previous, contextTokens }: Step): Step['results'] {
   const estimate = calls.reduce((sum, call) => sum + call.tokens, 0);
   const growth = previous ? contextTokens - previous.contextTokens - previous.request.output : 0;
+  const media = calls.filter(({ hasMedia }) => hasMedia).length;
+  if (media > 0 && growth > estimate) {
+    return calls.map((call) => ({
+      call,
+      tokens: call.tokens + (call.hasMedia ? Math.round((growth - estimate) / media) : 0),
+    }));
+  }
   const scale = estimate > 0 && growth >= estimate / 2 && growth <= estimate * 2 ? growth / estimate : 1;
   return calls.map((call) => ({ call, tokens: Math.round(call.tokens * scale) }));
 }

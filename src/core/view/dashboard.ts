@@ -1,7 +1,8 @@
 import { compact, counted, dollars, percent, UNKNOWN } from '../../format';
 import type { Dashboard, SessionColumn, SessionRow, SessionTable, Tile } from '../../protocol';
-import { roundUp, type FindingKind } from '../advisor/roundUp';
-import { findingsBetween, type Review } from '../detail/review';
+import type { FindingKind } from '../advisor/roundUp';
+import type { AdvisorOptions } from '../advisor/thresholds';
+import { findingKindsBetween, type Review } from '../detail/review';
 import { dayKey, weekOf } from '../model/days';
 import { keyOf } from '../model/session';
 import { printable } from '../model/text';
@@ -37,7 +38,7 @@ export interface Period extends Tally {
   sessions: PeriodSession[];
   allProjects: string[];
   agents: { id: string; name: string }[];
-  apiEquivalent: boolean;
+  plan: AdvisorOptions['plan'];
   warnings: readonly string[];
 }
 
@@ -85,16 +86,7 @@ export function dashboardOf(period: Period, table: SessionTable): Dashboard {
 }
 
 export function findingKindsOf({ sessions, since, until, days }: Period): FindingKind[] {
-  return roundUp(
-    sessions.flatMap(({ review, id, agent, title }) =>
-      (review ? findingsBetween(review, since, days === null ? Infinity : until) : []).map((finding) => ({
-        ...finding,
-        sessionId: id,
-        agent,
-        sessionTitle: title,
-      })),
-    ),
-  );
+  return findingKindsBetween(sessions, since, days === null ? Infinity : until);
 }
 
 /** The most expensive first. */
@@ -141,13 +133,14 @@ function alphabetically(a: string, b: string): number {
 }
 
 function tilesOf(period: Period, kinds: readonly FindingKind[]): Tile[] {
-  const { total, sessions, cacheSavedUsd } = period;
+  const { total, sessions, cacheSavedUsd, plan } = period;
+  const subscribes = plan === 'auto' ? sessions.some(({ review }) => review?.subscribes) : plan === 'subscription';
   const priced = kinds.filter(({ avoidableUsd }) => avoidableUsd !== null);
   const reviewed = sessions.filter(({ review }) => review).length;
   const found = priced.length > 0 ? `in ${counted(priced.length, 'kind')} of finding` : 'nothing found';
   return [
     {
-      label: period.apiEquivalent ? 'Cost, API-equivalent' : 'Cost',
+      label: subscribes ? 'Cost, API-equivalent' : 'Cost',
       value: spendOf(total),
       note: comparisonOf(period),
     },

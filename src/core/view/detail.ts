@@ -72,7 +72,7 @@ export function detailViewOf(
     cost: {
       label: session.billing === 'subscription' ? 'API-equivalent' : 'cost',
       value: costOf(session),
-      note: costSourceOf(session),
+      note: detail.source === 'history' ? 'from the usage history' : costSourceOf(session),
     },
     tokens: {
       label: 'tokens',
@@ -206,7 +206,7 @@ function workViewOf({ calls, files }: Work, { cwd, state }: Session): WorkView {
       time: at ? clock(Date.parse(at)) : '',
       tool,
       target: kind === 'read' || kind === 'edit' ? relativeTo(cwd, target ?? '') : (target ?? ''),
-      outcome: outcome === 'pending' && state !== 'working' && state !== 'needs-input' ? 'declined' : outcome,
+      outcome: outcome === 'pending' && state !== 'working' && state !== 'needs-input' ? 'interrupted' : outcome,
     })),
     files: files.slice(0, MOST_FILES).map(({ path, edits, reads, added, removed }) => ({
       path: path.slice(0, LONGEST_PATH),

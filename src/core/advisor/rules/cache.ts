@@ -1,7 +1,8 @@
 import { compact, counted, duration, elapsed, percent } from '../../../format';
-import { cacheReuseOf, promptTokens, writtenTokens, type Billable } from '../../usage/request';
-import { spendOfAll, type Usage } from '../../usage/spend';
-import type { CacheMiss } from '../cacheMisses';
+import { promptTokens, writtenTokens, type Billable, type Tokens } from '../../usage/request';
+import { spendOfAll } from '../../usage/spend';
+import type { Step } from '../../usage/story';
+import { repeatedIn, reuseIn, type CacheMiss } from '../cacheMisses';
 import { andOthers, callOf, maxBy, placeOf, sumBy, type Case, type Rule, type Verdict } from '../rule';
 import { readInstead, type Revision } from '../whatIf';
 
@@ -36,11 +37,9 @@ function largeMisses({ misses, thresholds }: Case, cause: CacheMiss['cause']): C
 }
 
 /** The requests that could have been served from the cache: not a first one, and not one that a pause or a switch explains. */
-function warmUsage({ story, misses }: Case): Usage {
+function warmSteps({ story, misses }: Case): Step[] {
   const explained = new Set(misses.filter(({ cause }) => cause !== 'unknown').map(({ step }) => step));
-  return spendOfAll(
-    story.chapters.flatMap(({ steps }) => steps.filter((step) => step.previous && !explained.has(step))),
-  ).usage;
+  return story.chapters.flatMap(({ steps }) => steps.filter((step) => step.previous && !explained.has(step)));
 }
 
 export const cacheExpired: Rule = (subject) => {
@@ -61,29 +60,33 @@ export const cacheExpired: Rule = (subject) => {
   });
 };
 
-export const cacheLostToModelSwitch: Rule = (subject) =>
-  judgeMisses(subject, largeMisses(subject, 'model'), ({ step, previous, rewritten }, place) => {
-    const [from, to] = [previous, step].map(({ request }) => subject.habits.modelName(request.model)) as [
-      string,
-      string,
-    ];
+export const cacheLostToModelSwitch: Rule = (subject) => {
+  const { habits } = subject;
+  return judgeMisses(subject, largeMisses(subject, 'model'), ({ step, previous, rewritten }, place) => {
+    const change = `from ${habits.modelName(previous.request.model)} to ${habits.modelName(step.request.model)}`;
     return {
       title: 'Cache lost to a change of model',
-      evidence: `Each model has its own cache, so changing from ${from} to ${to} wrote ${compact(rewritten)} tokens again ${place}.`,
-      prompt: `Changing from ${from} to ${to} wrote ${compact(rewritten)} tokens to the cache again. We will stay on one model in this conversation. When a task suits another model, give it to a sub-agent on that model, with a short brief.`,
+      evidence: `Each model has its own cache, so changing ${change} wrote ${compact(rewritten)} tokens again ${place}. A change is nearly free while the conversation is short.`,
+      prompt: `Changing ${change} wrote ${compact(rewritten)} tokens to the cache again. When a task suits another model, give it to a sub-agent on that model with a short brief, or tell me, so that I can run ${habits.compactCommand} before I change.`,
     };
   });
+};
 
 export const cacheChurn: Rule = (subject) => {
   const { thresholds, misses, habits } = subject;
-  const usage = warmUsage(subject);
-  const written = writtenTokens(usage);
-  if (written < thresholds.cacheChurnTokens || written < usage.cacheRead * thresholds.cacheChurnRatio) return null;
-  const balance = `${compact(written)} tokens were written to the cache and only ${compact(usage.cacheRead)} read from it`;
+  const churns = (tokens: Tokens) =>
+    writtenTokens(tokens) >= Math.max(thresholds.cacheChurnTokens, tokens.cacheRead * thresholds.cacheChurnRatio);
   const unexplained = misses.filter(({ cause }) => cause === 'unknown');
+  // In a long session, the reads between rewrites outweigh them, however dear they are.
+  const large = unexplained.filter(({ step }) => churns(step.request));
+  const warm = warmSteps(subject);
+  const steps = churns(spendOfAll(warm).usage) ? warm : large.length > 1 ? large.map(({ step }) => step) : [];
+  if (steps.length === 0) return null;
+  const { usage } = spendOfAll(steps);
+  const balance = `${counted(steps.length, 'follow-up request')} wrote ${compact(writtenTokens(usage))} tokens to the cache and read only ${compact(usage.cacheRead)} from it`;
   return judgeMisses(subject, unexplained, ({ rewritten }, place) => ({
     title: 'The cache keeps being rewritten',
-    evidence: `After the first request, ${balance}. With no pause or change of model, ${compact(rewritten)} were written again ${place}.`,
+    evidence: `${balance}. With no pause or change of model, ${compact(rewritten)} were written again ${place}.`,
     prompt: `In this session ${balance}, so something near the start of the prompt keeps changing. Look for MCP servers that reconnect or change their tools, hooks that add changing text, and edits to ${habits.memoryFile} or the settings. Tell me what you find, and change nothing yet.`,
   }));
 };
@@ -101,24 +104,24 @@ function cached(request: Billable, repeated: number): Billable {
 
 export const lowCacheReuse: Rule = (subject) => {
   const { thresholds, story, session, habits, whatIf } = subject;
-  const usage = warmUsage(subject);
-  const reuse = cacheReuseOf(usage) ?? 1;
+  const warm = warmSteps(subject);
+  const { share: reuse, repeated: sentAgain } = reuseIn(warm);
   if (promptTokens(session.usage) < thresholds.cacheReuseTokens || reuse * 100 >= thresholds.cacheReusePercent)
     return null;
   const steps = story.chapters.flatMap((chapter) => chapter.steps.map((step) => ({ chapter, step })));
-  const worst = maxBy(steps, ({ step }) => (step.previous ? step.contextTokens - step.request.cacheRead : 0));
+  const worst = maxBy(steps, ({ step }) => repeatedIn(step) - step.request.cacheRead);
   if (!worst) return null;
   const revisions = steps.map(({ step }): Revision => {
     const { previous, request } = step;
     const repeated = previous && request.at - previous.request.at <= habits.cacheLifetime ? previous.contextTokens : 0;
     return { step, tokens: request.input, change: (before) => cached(before, repeated) };
   });
-  const { request, turn, contextTokens } = worst.step;
-  const share = `${percent(reuse)} of ${compact(promptTokens(usage))} prompt tokens`;
+  const { request, turn } = worst.step;
+  const share = `${percent(reuse)} of the ${compact(sentAgain)} tokens that were sent again`;
   return {
     severity: 'warning',
     title: 'Little is served from the cache',
-    evidence: `The cache served ${share} in ${counted(usage.requests, 'follow-up request')}. It missed ${compact(contextTokens - request.cacheRead)} ${placeOf(subject, worst.chapter, turn, request.at)}.`,
+    evidence: `The cache served ${share} in ${counted(warm.length, 'follow-up request')}. It missed ${compact(repeatedIn(worst.step) - request.cacheRead)} ${placeOf(subject, worst.chapter, turn, request.at)}.`,
     prompt: `The prompt cache served only ${share} in this session. Check whether a setting or an environment variable turns caching off, and whether requests go through a gateway that drops it. Tell me what you find, without printing any key.`,
     at: request.at,
     saving: whatIf.revise(revisions, true),

@@ -4,7 +4,6 @@ import type { Chapter } from '../../usage/story';
 import { agentOf, maxBy, placeOf, sumBy, type Case, type Rule } from '../rule';
 import type { Revision } from '../whatIf';
 
-const LOOKUPS = new Set(['read', 'search', 'web']);
 const LOOKUP_SHARE = 0.8;
 /** For each request. A share of all tokens would say nothing: with a cache, output is always a tiny one. */
 const LOW_OUTPUT = 400;
@@ -13,7 +12,7 @@ const LOW_OUTPUT = 400;
 function lookupWorkIn(chapter: Chapter, { habits, thresholds }: Case) {
   const steps = chapter.steps.filter(({ request }) => habits.lighterModel(request.model) !== null);
   const calls = steps.flatMap((step) => step.calls);
-  const lookups = calls.filter(({ kind }) => LOOKUPS.has(kind)).length;
+  const lookups = calls.filter(({ looksUp }) => looksUp).length;
   const output = sumBy(steps, ({ request }) => request.output) / steps.length;
   const onlyLooks = lookups >= calls.length * LOOKUP_SHARE && !calls.some(({ kind }) => kind === 'edit');
   return onlyLooks && lookups >= thresholds.modelFitReads && output < LOW_OUTPUT

@@ -1,9 +1,9 @@
 import { compact, counted, dollars, moment, percent } from '../../../format';
 import type { Call } from '../../model/journal';
 import { totalTokens } from '../../usage/request';
-import type { Chapter, Step } from '../../usage/story';
+import type { Chapter, Step, Story } from '../../usage/story';
 import { agentOf, callOf, maxBy, placeOf, sumBy, targetOf, type Rule } from '../rule';
-import { carriesOn, neverMade, withoutCarried } from '../whatIf';
+import { carriesOn, neverMade, onlyWrites, withoutCarried } from '../whatIf';
 
 const DOMINANT_SHARE = 0.5;
 
@@ -48,6 +48,12 @@ export const expensiveSubagent: Rule = (subject) => {
   };
 };
 
+function stepsMakingOnly(needless: ReadonlySet<Call>, { chapters }: Story): Step[] {
+  return chapters.flatMap(({ steps }) =>
+    steps.filter(({ calls }) => calls.length > 0 && calls.every((call) => needless.has(call))),
+  );
+}
+
 /** Reads of the same lines that gave the same content, while the first was still in the context. */
 function rereadsIn(chapter: Chapter): Streak[] {
   const streaks: Streak[] = [];
@@ -81,6 +87,12 @@ export const repeatedReads: Rule = (subject) => {
   if (!worst || !last) return null;
   const repeated = new Set(streaks.flatMap(({ repeats }) => repeats));
   const enteringAt = (step: Step) => sumBy(step.results, ({ call, tokens }) => (repeated.has(call) ? tokens : 0));
+  const carried = story.chapters.flatMap((chapter) => withoutCarried(chapter, enteringAt));
+  const unneeded = stepsMakingOnly(repeated, story).map((step) => ({
+    step,
+    tokens: step.request.cacheRead,
+    change: onlyWrites,
+  }));
   const [file, times] = [targetOf(subject, last), worst.repeats.length + 1];
   const others = streaks.length > 1 ? ` That happened with ${counted(streaks.length - 1, 'other file')} too.` : '';
   return {
@@ -90,53 +102,51 @@ export const repeatedReads: Rule = (subject) => {
     prompt: `You have read ${file} ${times} times, and it did not change in between. It is already in this conversation: use that copy, and read a file again only after it has changed, and then only the lines that you need.`,
     at: last.at,
     count: streaks.length,
-    saving: whatIf.revise(
-      story.chapters.flatMap((chapter) => withoutCarried(chapter, enteringAt)),
-      true,
-    ),
+    saving: whatIf.revise([...carried, ...unneeded], true),
   };
 };
 
-/** Failures of one call with no edit between them. Running tests again after an edit is work, not a loop. */
+/** One call failing in one way. Trying again after an edit, a command or a sub-agent's work is debugging, not a loop. */
 function failuresIn(chapter: Chapter): Streak[] {
   const streaks: Streak[] = [];
   const open = new Map<number, Streak>();
   for (const call of chapter.calls) {
     const streak = open.get(call.fingerprint);
-    if (call.outcome === 'done' && call.kind === 'edit') open.clear();
-    else if (call.outcome === 'done') open.delete(call.fingerprint);
-    else if (call.outcome === 'failed' && !streak) open.set(call.fingerprint, { chapter, first: call, repeats: [] });
-    else if (call.outcome === 'failed' && streak?.repeats.push(call) === 1) streaks.push(streak);
+    if (call.outcome === 'done') {
+      if (call.looksUp) open.delete(call.fingerprint);
+      else open.clear();
+    } else if (call.outcome === 'failed') {
+      if (streak?.first.digest !== call.digest) open.set(call.fingerprint, { chapter, first: call, repeats: [] });
+      else if (streak.repeats.push(call) === 1) streaks.push(streak);
+    }
   }
   return streaks;
 }
 
 export const failingLoop: Rule = (subject) => {
-  const { story, thresholds, whatIf, session } = subject;
+  const { story, thresholds, whatIf } = subject;
   const streaks = story.chapters
     .flatMap(failuresIn)
     .filter(({ repeats }) => repeats.length + 1 >= thresholds.repeatedFailures);
   const isRunaway = ({ chapter, repeats }: Streak) =>
-    session.state !== 'closed' &&
     repeats.length + 1 >= 2 * thresholds.repeatedFailures &&
     chapter.calls.findLast(({ outcome }) => outcome !== 'pending') === repeats.at(-1);
   const worst = streaks.find(isRunaway) ?? maxBy(streaks, ({ repeats }) => repeats.length);
   const last = worst?.repeats.at(-1);
   if (!worst || !last) return null;
   const retries = new Set(streaks.flatMap(({ repeats }) => repeats));
-  const wasted = story.chapters.flatMap(({ steps }) =>
-    steps.filter(({ calls }) => calls.length > 0 && calls.every((call) => retries.has(call))),
-  );
+  const wasted = stepsMakingOnly(retries, story);
   const saving = whatIf.revise(
     wasted.map((step) => ({ step, tokens: totalTokens(step.request), change: neverMade })),
     false,
   );
   const [what, times] = [callOf(subject, last), worst.repeats.length + 1];
+  const wasAskedFor = new Set([worst.first, ...worst.repeats].map(({ turn }) => turn)).size === times;
   const error = last.error ? ` It said: “${last.error}”` : '';
   return {
-    severity: isRunaway(worst) ? 'critical' : 'warning',
+    severity: wasAskedFor ? 'info' : isRunaway(worst) ? 'critical' : 'warning',
     title: `The same call failed ${times} times`,
-    evidence: `With no edit in between, ${what} failed ${times} times, last ${placeOf(subject, worst.chapter, last.turn, last.at)}. Retries took ${compact(saving.tokens)} tokens.${error}`,
+    evidence: `With nothing changed in between, ${what} failed ${times} times, last ${placeOf(subject, worst.chapter, last.turn, last.at)}. Retries took ${compact(saving.tokens)} tokens.${error}`,
     prompt: `Do not run ${what} again as it is: it has failed ${times} times with nothing changed in between. Read its error, say what you think the cause is, and then fix that or take another way. If you cannot, ask me.`,
     at: last.at,
     count: streaks.length,
