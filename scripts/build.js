@@ -37,11 +37,14 @@ const inlineData = {
 
 /** Commands with large dependencies get a bundle each, so that the others start no slower for them. */
 const OWN_BUNDLES = ['setup', 'mcp'];
+/** The same for the extension, whose activation must not wait for its set-up code. */
+const EDITOR_BUNDLE = 'editorSetup';
 const ownBundles = {
   name: 'own-bundles',
   setup(bundler) {
-    bundler.onResolve({ filter: new RegExp(`^\\./(${OWN_BUNDLES.join('|')})$`) }, ({ path, kind }) =>
-      kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null,
+    bundler.onResolve(
+      { filter: new RegExp(`^\\./(${[...OWN_BUNDLES, EDITOR_BUNDLE].join('|')})$`) },
+      ({ path, kind }) => (kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null),
     );
   },
 };
@@ -61,9 +64,11 @@ rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...node,
-    entryPoints: ['src/extension.ts', 'src/worker.ts', 'src/historyWorker.ts'],
+    entryPoints: ['src/extension.ts', 'src/worker.ts', 'src/historyWorker.ts', `src/ui/${EDITOR_BUNDLE}.ts`],
+    entryNames: '[name]',
     external: ['vscode'],
-    plugins: [inlineData],
+    supported: { 'dynamic-import': false },
+    plugins: [inlineData, ownBundles],
   }),
   build({
     ...node,

@@ -235,9 +235,40 @@ export interface Dashboard {
   kinds: FindingGroup[];
 }
 
+export type SettingScope = 'user' | 'project' | 'local';
+
+/** The settings tab, which only the editor has. */
+export interface SettingsPage {
+  roots: string[];
+  projects: string[];
+  /** `problem` is why the agent ignores the file. */
+  files: { scope: SettingScope; file: string; problem: string | null }[];
+  settings: {
+    name: string;
+    label: string;
+    /** All but `choice` take other values than their choices too. */
+    kind: 'choice' | 'text' | 'days';
+    scopes: { scope: SettingScope; value: string | number | null; choices: (string | number)[] }[];
+    /** What a new session would use, and where that comes from. */
+    inEffect: string;
+  }[];
+  switches: { name: string; label: string; about: string; on: boolean; trouble: string | null }[];
+  /** A change that waits for the user's word. */
+  preview: { title: string; diff: string; script: string | null } | null;
+  undoable: string | null;
+  problem: string | null;
+}
+
+/** `set` and `switch` only make a preview. An empty value removes the setting from that scope. */
+export type SettingsAction =
+  | { action: 'show' | 'apply' | 'cancel' | 'undo' }
+  | { action: 'set'; name: string; value: string; scope: SettingScope }
+  | { action: 'switch'; name: string; on: boolean };
+
 /** A question stays open, and is answered again on each change. An export is answered once. */
 export type Question =
   | { type: 'detail'; id: string; agentId: string | null; charts: boolean }
+  | { type: 'limits' }
   | { type: 'dashboard'; filter: DashboardFilter; table: SessionTable }
   | { type: 'export'; filter: DashboardFilter; format: 'csv' | 'json' };
 
@@ -246,6 +277,7 @@ export type Answer =
   | { type: 'waiting'; progress: number | null }
   | { type: 'missing' }
   | { type: 'detail'; detail: DetailView }
+  | { type: 'limits'; limits: LimitRow[] }
   | { type: 'dashboard'; dashboard: Dashboard }
   | { type: 'export'; name: string; text: string };
 
@@ -256,6 +288,11 @@ export type HostMessage =
   | { type: 'focus'; id: string | null; explain: boolean }
   | { type: 'show-detail'; id: string }
   | { type: 'disconnected'; notice: Notice };
+
+export interface SettingsMessage {
+  type: 'settings';
+  page: SettingsPage;
+}
 
 export interface AnswerMessage {
   type: 'answer';
@@ -270,4 +307,6 @@ export type Intent =
   /** A null question withdraws the one with that ticket. */
   | { type: 'ask'; ticket: number; question: Question | null }
   | { type: 'export'; question: Question }
+  /** `root` and `project` are places in the lists that the host sent. */
+  | ({ type: 'settings'; root: number; project: number } & SettingsAction)
   | { type: 'open-file'; path: string };

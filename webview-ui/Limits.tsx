@@ -7,14 +7,14 @@ export function Limits({ limits }: { limits: LimitRow[] }) {
     <ul class="limits minor" aria-label="Plan limits">
       {limits.map(({ owner, window, fraction, used, level, stale, reset, pace, tooltip }) => (
         <li key={owner + window} title={`${owner} ${window}: ${tooltip}`} data-stale={stale || undefined}>
-          <span class="text">
-            {owner} {window}
+          <span class="row">
+            <span class="text">{owner}</span> {window}
           </span>
           <Meter fraction={fraction} tone={level} />
           <span class="percent" data-tone={stale ? undefined : level}>
             {used}
           </span>
-          <span>{reset}</span>
+          <span class="reset">{reset}</span>
           {pace && level !== 'normal' && <span class="pace">{pace}</span>}
         </li>
       ))}

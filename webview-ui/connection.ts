@@ -1,4 +1,12 @@
-import type { Answer, AnswerMessage, HostMessage, Intent, Question } from '../src/protocol';
+import type {
+  Answer,
+  AnswerMessage,
+  HostMessage,
+  Intent,
+  Question,
+  SettingsMessage,
+  SettingsPage,
+} from '../src/protocol';
 
 interface VsCodeApi {
   postMessage(intent: Intent): void;
@@ -14,6 +22,8 @@ export interface Connection {
   inEditor: boolean;
   /** Starts the board's messages, and any news of the connection itself. */
   listen(receive: (message: HostMessage) => void): void;
+  /** Only an editor answers a `settings` intent. */
+  listenForSettings?(receive: (page: SettingsPage) => void): void;
   send(intent: Intent): void;
   /** Returns the way to stop asking. The answer is null while the host cannot be reached. */
   ask(question: Question, receive: (answer: Answer | null) => void): () => void;
@@ -34,15 +44,18 @@ export function connect(): Connection {
 function connectToEditor(vscode: VsCodeApi): Connection {
   const askers = new Map<number, (answer: Answer) => void>();
   let listener: ((message: HostMessage) => void) | undefined;
+  let settingsListener: ((page: SettingsPage) => void) | undefined;
   let lastTicket = 0;
-  addEventListener('message', ({ data }: MessageEvent<HostMessage | AnswerMessage>) => {
+  addEventListener('message', ({ data }: MessageEvent<HostMessage | AnswerMessage | SettingsMessage>) => {
     if (data.type === 'answer') askers.get(data.ticket)?.(data.answer);
+    else if (data.type === 'settings') settingsListener?.(data.page);
     else listener?.(data);
   });
   vscode.postMessage({ type: 'ready' });
   return {
     inEditor: true,
     listen: (receive) => (listener = receive),
+    listenForSettings: (receive) => (settingsListener = receive),
     send: (intent) => vscode.postMessage(intent),
     ask(question, receive) {
       const ticket = ++lastTicket;

@@ -8,9 +8,10 @@ import { tallyOf } from './usage/tally';
 import { dashboardOf, type Period } from './view/dashboard';
 import { detailViewOf } from './view/detail';
 import { exportOf } from './view/export';
+import { limitRowsOf } from './view/limits';
 
 /** The least time between two answers to one question. */
-const GAPS = { detail: 150, dashboard: SECOND, export: 0 };
+const GAPS = { detail: 150, limits: 0, dashboard: SECOND, export: 0 };
 /** On a machine with few cores, reading old sessions would slow the page while it draws its first answer. */
 const HEAD_START = 300;
 /** In requests. */
@@ -109,6 +110,7 @@ export class Enquiries {
       return !same;
     };
 
+    if (question.type === 'limits') return { type: 'limits', limits: limitRowsOf(snapshot, now) };
     if (question.type === 'detail') {
       const [library, id] = this.locate(question.id);
       if (!library) return { type: 'missing' };

@@ -1,6 +1,8 @@
 // What a host calls to change an agent's settings: plan, show the preview, apply, and offer to undo.
 
 export { applyPlan } from './edit/apply';
+export { writeOptions } from './edit/options';
+export { savePastedLimits } from './edit/pastedLimits';
 export { changesNothing, previewOf, type Plan } from './edit/plan';
 export { planUndo } from './edit/undo';
 export { canSetUp, type Target } from './install/agents';

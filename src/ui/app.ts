@@ -4,8 +4,11 @@ import { EngineThread, type EngineSetup } from '../core/engineThread';
 import { Claims } from '../core/io/claims';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
+import { providers } from '../core/providers';
 import type { Environment } from '../core/providers/provider';
+import { findRoots } from '../core/roots';
 import { newestOf } from '../core/view/focus';
+import { limitRowsOf } from '../core/view/limits';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 import { Workspace } from '../core/workspace';
 import { AdviceAlerts } from './adviceAlerts';
@@ -13,6 +16,7 @@ import { DashboardTab } from './dashboard';
 import { Log } from './log';
 import type { Ask } from './pageLink';
 import { affectsRoots, extraRoots } from './settings';
+import { SetupLink } from './setupLink';
 import { writeThrough } from './sharedSettings';
 import { Sidebar } from './sidebar';
 import { StatusBar } from './statusBar';
@@ -28,6 +32,7 @@ export class App implements vscode.Disposable {
   readonly log = new Log();
   readonly sidebar: Sidebar;
   readonly dashboard: DashboardTab;
+  readonly setup: SetupLink;
   /** Lookout's own folder. */
   readonly ownHome: string;
   private readonly statusBar = new StatusBar();
@@ -48,13 +53,16 @@ export class App implements vscode.Disposable {
     const ask: Ask = (question, reply) => this.engine.ask(question, reply);
     this.marks = this.loadMarks();
     if (context.globalState.get(MARKS_KEY) === undefined) this.saveMarks(this.marks);
-    this.sidebar = new Sidebar(context.asAbsolutePath('dist'), {
+    const [assets, claims] = [context.asAbsolutePath('dist'), new Claims(this.ownHome)];
+    const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
+    this.setup = new SetupLink(host, (error) => this.log.error(error));
+    this.sidebar = new Sidebar(assets, {
       ready: () => this.render(),
       open: (id) => this.openById(id),
       ask,
     });
-    this.dashboard = new DashboardTab(context, ask);
-    this.adviceAlerts = new AdviceAlerts(new Claims(this.ownHome), (id) => this.sidebar.showDetail(id));
+    this.dashboard = new DashboardTab(context, ask, this.setup);
+    this.adviceAlerts = new AdviceAlerts(claims, (id) => this.sidebar.showDetail(id));
     this.subscriptions = [
       this.log,
       this.sidebar,
@@ -100,6 +108,14 @@ export class App implements vscode.Disposable {
     if (await writeThrough(this.context.globalState, this.ownHome)) this.refresh();
   }
 
+  /** Found afresh, since a command can run before the first snapshot. */
+  private roots(): { agent: string; path: string }[] {
+    return findRoots(providers, this.env, this.home, extraRoots()).map(({ provider, path }) => ({
+      agent: provider.id,
+      path,
+    }));
+  }
+
   private engineSetup(): EngineSetup {
     return { env: { ...this.env }, home: this.home, extraRoots: extraRoots() };
   }
@@ -110,6 +126,8 @@ export class App implements vscode.Disposable {
         this.log.changes(this.snapshot, snapshot);
         this.snapshot = snapshot;
         this.render();
+        this.statusBar.showLimits(limitRowsOf(snapshot, Date.now()));
+        this.setup.update(snapshot);
       },
       crashed: (error) => {
         this.log.error(error);

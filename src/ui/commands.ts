@@ -2,8 +2,10 @@ import * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { asObject, asText } from '../core/model/json';
 import { keyOf } from '../core/model/session';
+import { providers } from '../core/providers';
 import { longestWait } from '../core/view/board';
 import { diagnose, diagnosticsText } from '../core/view/diagnostics';
+import type { Feature } from '../hooks/setup';
 import type { App } from './app';
 
 const DIAGNOSTICS = vscode.Uri.parse('lookout:Lookout Diagnostics');
@@ -14,6 +16,11 @@ const commands = {
   showDetail,
   openDashboard: (app) => app.dashboard.open(),
   refresh: (app) => app.refresh(),
+  wrapStatusLine: switching('statusline', true),
+  restoreStatusLine: switching('statusline', false),
+  installHooks: switching('hooks', true),
+  removeHooks: switching('hooks', false),
+  pasteLimits,
   showDiagnostics,
   showMenu,
 } satisfies Record<string, (app: App, argument?: unknown) => unknown>;
@@ -22,6 +29,8 @@ const MENU: { label: string; command: keyof typeof commands }[] = [
   { label: '$(list-flat) Show Sessions', command: 'showSessions' },
   { label: '$(info) Show Session Detail', command: 'showDetail' },
   { label: '$(graph) Open Dashboard', command: 'openDashboard' },
+  { label: '$(clippy) Paste Claude Limits', command: 'pasteLimits' },
+  { label: '$(plug) Wrap Status Line', command: 'wrapStatusLine' },
   { label: '$(refresh) Refresh', command: 'refresh' },
   { label: '$(pulse) Show Diagnostics', command: 'showDiagnostics' },
 ];
@@ -30,6 +39,15 @@ export function registerCommands(app: App): vscode.Disposable[] {
   return Object.entries(commands).map(([name, run]) =>
     vscode.commands.registerCommand(`lookout.${name}`, (argument: unknown) => run(app, argument)),
   );
+}
+
+function switching(feature: Feature, on: boolean): (app: App) => Promise<void> {
+  return (app) => app.setup.run((setup, host) => setup.switchFeature(host, feature, on));
+}
+
+async function pasteLimits(app: App): Promise<void> {
+  const provider = providers.find((candidate) => 'readLimitsScreen' in candidate);
+  if (provider) await app.setup.run((setup, host) => setup.pasteLimits(host, provider));
 }
 
 async function goToWaiting(app: App): Promise<void> {
@@ -64,6 +82,8 @@ async function showDiagnostics(app: App): Promise<void> {
 }
 
 async function showMenu(app: App): Promise<void> {
-  const choice = await vscode.window.showQuickPick(MENU, { title: 'Lookout' });
+  const isWrapped = app.snapshot.sessions.some(({ state, statusLine }) => state !== 'closed' && statusLine);
+  const items = MENU.filter(({ command }) => !isWrapped || command !== 'wrapStatusLine');
+  const choice = await vscode.window.showQuickPick(items, { title: 'Lookout' });
   if (choice) await commands[choice.command](app);
 }

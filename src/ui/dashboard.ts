@@ -1,18 +1,23 @@
 import * as vscode from 'vscode';
-import { asObject } from '../core/model/json';
+import { asObject, type JsonObject } from '../core/model/json';
 import { pageHtml } from '../core/page';
+import type { SettingsMessage } from '../protocol';
 import { PageLink, type Ask } from './pageLink';
+import type { SettingsEditor } from './setup/settingsEditor';
+import type { SetupLink } from './setupLink';
 
 const VIEW_TYPE = 'lookout.dashboard';
 
 /** The dashboard's editor tab. While it is hidden its page is gone, and nothing is worked out for it. */
 export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Disposable {
   private panel: vscode.WebviewPanel | null = null;
+  private settings?: SettingsEditor;
   private readonly registration = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, this);
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly ask: Ask,
+    private readonly setup: SetupLink,
   ) {}
 
   async open(): Promise<void> {
@@ -29,7 +34,11 @@ export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Dispo
     this.panel = panel;
     panel.iconPath = vscode.Uri.joinPath(this.context.extensionUri, 'media', 'dashboard.svg');
     webview.options = { enableScripts: true, localResourceRoots: [] };
-    webview.onDidReceiveMessage((intent: unknown) => link.receive(asObject(intent)));
+    webview.onDidReceiveMessage((message: unknown) => {
+      const intent = asObject(message);
+      if (intent.type === 'settings') void this.editSettings(webview, intent);
+      else link.receive(intent);
+    });
     panel.onDidChangeViewState(() => panel.visible || link.dispose());
     panel.onDidDispose(() => {
       link.dispose();
@@ -40,5 +49,12 @@ export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Dispo
 
   dispose(): void {
     this.registration.dispose();
+  }
+
+  private editSettings(webview: vscode.Webview, request: JsonObject): Promise<void> {
+    return this.setup.run(async ({ SettingsEditor }, host) => {
+      const page = await (this.settings ??= new SettingsEditor(host)).answer(request);
+      await webview.postMessage({ type: 'settings', page } satisfies SettingsMessage);
+    });
   }
 }

@@ -3,6 +3,7 @@ import { faultInOption, SHARED_OPTIONS } from '../core/config';
 import { causeOf } from '../core/io/errors';
 import { asObject } from '../core/model/json';
 import { asToastText } from './plainText';
+import { loadSetup } from './setupLink';
 
 const WRITTEN_KEY = 'sharedOptions';
 
@@ -22,7 +23,7 @@ export async function writeThrough(state: vscode.Memento, home: string): Promise
   }
   if (changes.size === 0) return false;
   try {
-    (await import('../hooks/edit/options')).writeOptions(home, changes);
+    (await loadSetup()).writeOptions(home, changes);
   } catch (error) {
     void vscode.window.showErrorMessage(
       asToastText(`Lookout ${causeOf(error)}. The changed settings are not in effect.`),

@@ -4,16 +4,18 @@ import { oneLine } from '../core/model/text';
 import { countStates, longestWait } from '../core/view/board';
 import { costOf, levelOf, lineOf, percentOf, statusOf, textOf, titleOf, vitalsOf } from '../core/view/wording';
 import { compact, needYou, vitalsLine } from '../format';
-import type { Level } from '../protocol';
+import type { Level, LimitRow } from '../protocol';
 import { asMarkdownText, withoutIcons } from './plainText';
 
 const NAME_LENGTH = 28;
 const BAR_CELLS = 20;
 
-/** Two items: who needs the user, and the context and cost of the session at hand. */
+/** Three items: who needs the user, the context and cost of the session at hand, and the plan's limits. */
 export class StatusBar implements vscode.Disposable {
   private readonly attention = createItem('attention', 'Lookout: Sessions That Need You', 'lookout.goToWaiting', 51);
   private readonly session = createItem('session', 'Lookout: Context and Cost', 'lookout.showMenu', 50);
+  private readonly limits = createItem('limits', 'Lookout: Plan Limits', 'lookout.showMenu', 49);
+  private shownLimits = '[]';
   private shown: Session | null = null;
   private shownAttention = '';
 
@@ -34,7 +36,25 @@ export class StatusBar implements vscode.Disposable {
     this.session.show();
   }
 
+  showLimits(rows: readonly LimitRow[]): void {
+    if (JSON.stringify(rows) === this.shownLimits) return;
+    this.shownLimits = JSON.stringify(rows);
+    if (rows.length === 0) return this.limits.hide();
+    const text = rows
+      .map(
+        ({ owner, window, used }, index) => `${owner === rows[index - 1]?.owner ? '' : `${owner} `}${window} ${used}`,
+      )
+      .join(' · ');
+    const [fullest] = rows.filter(({ stale }) => !stale).sort((a, b) => b.fraction - a.fraction);
+    this.limits.text = `$(dashboard) ${withoutIcons(text)}`;
+    this.limits.accessibilityInformation = { label: `Limits used: ${text}`, role: 'button' };
+    this.limits.backgroundColor = backgroundFor(fullest?.level ?? 'normal');
+    this.limits.tooltip = new vscode.MarkdownString(rows.map(limitInMarkdown).join('\n\n'));
+    this.limits.show();
+  }
+
   dispose(): void {
+    this.limits.dispose();
     this.attention.dispose();
     this.session.dispose();
   }
@@ -89,6 +109,10 @@ function tooltipOf(session: Session): vscode.MarkdownString {
       lines(vitalsOf(session).map(([label, text]) => `**${label}** ${asMarkdownText(text)}`)),
     ].join('\n\n'),
   );
+}
+
+function limitInMarkdown({ owner, window, fraction, used, tooltip }: LimitRow): string {
+  return `${bar(fraction)} **${asMarkdownText(`${owner} ${window} ${used}`)}**  \n${asMarkdownText(tooltip)}`;
 }
 
 function bar(fraction: number): string {

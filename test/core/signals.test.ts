@@ -90,7 +90,7 @@ describe('what the wrapper and the hooks save', () => {
         .save(home, null, context(20_003, 5, { prompt_cache: { ttl: '1h', expires_at: expiry } }));
       const engine = sandbox.engine();
       const { cache } = detailOf(engine.dossierOf(engine.read().sessions[0]));
-      assert.equal(Date.parse(cache.expiresAt), expiry * 1000);
+      assert.deepEqual([Date.parse(cache.expiresAt), cache.lifetimeMinutes], [expiry * 1000, 60]);
     });
 
     it('is ignored when torn, newer, misnamed or from another folder', () => {

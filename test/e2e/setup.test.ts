@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { version } from '../../package.json';
 import { ClaudeTerminal } from '../support/claudeTerminal';
+import { lookout } from '../support/cli';
 import { limitHeaders, startMessagesApi, text, tool } from '../support/messagesApi';
 import { savedPayloads } from '../support/payloads';
 import { setUpClaude } from '../support/realClaude';
@@ -104,6 +105,24 @@ describe('set-up, with the real Claude Code and only the files of the .vsix', ()
     }
     assert.equal(new Set(costs).size, 3);
     assert.equal(readdirSync(join(home, 'live', 'status')).length, 3);
+  });
+
+  it('leaves out of a fork’s cost what it inherited, from a parent that is open or has been left', async () => {
+    await prepare();
+    setup('enable', 'statusline', '--yes');
+    const parent = await start();
+    await parent.say('Answer #three', /Third answer/);
+    for (const hasLeft of [false, true]) {
+      if (hasLeft) await parent.exit();
+      const fork = await start({ args: ['--resume', parent.id, '--fork-session'] });
+      await fork.say('Answer #one', /First answer/);
+      const { reportedCostUsd, costUsd } = await until(() => {
+        const shown = lookout(sandbox, ['show', fork.id, '--json'], { LOOKOUT_HOME: home }).json();
+        return shown.statusLine.cost === 'current' && shown;
+      });
+      assert.ok(Math.abs(reportedCostUsd - costUsd) < 0.001, `$${reportedCostUsd} against $${costUsd}`);
+      assert.equal(savedOf('status', fork)[0].payload.cost.total_cost_usd > 2 * costUsd, hasLeft);
+    }
   });
 
   it('records each event, and adds no byte to any request', async () => {

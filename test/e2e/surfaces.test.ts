@@ -87,7 +87,8 @@ describe('Lookout’s surfaces in a real VS Code', function () {
     const rows = editor.page.locator('.quick-input-list .monaco-list-row');
     await until(
       async () =>
-        (await rows.allInnerTexts()).map((row) => row.trim()).join() === 'Show Sessions,Refresh,Show Diagnostics',
+        (await rows.allInnerTexts()).map((row) => row.trim()).join() ===
+        'Show Sessions,Show Session Detail,Open Dashboard,Paste Claude Limits,Wrap Status Line,Refresh,Show Diagnostics',
     );
     await rows.last().click();
     await until(async () =>
@@ -98,7 +99,9 @@ describe('Lookout’s surfaces in a real VS Code', function () {
 
   it('has every command that the manifest declares', async () => {
     const hidden = contributes.menus.commandPalette.map(({ command }) => command);
-    for (const { title } of contributes.commands.filter(({ command }) => !hidden.includes(command))) {
+    // Those that ask or tell something have tests of their own.
+    const isQuiet = (command) => !hidden.includes(command) && !/StatusLine|Hooks|Limits/.test(command);
+    for (const { title } of contributes.commands.filter(({ command }) => isQuiet(command))) {
       await editor.command(`Lookout: ${title}`);
     }
     assert.equal(await editor.page.locator('.monaco-dialog-box, .notification-toast').count(), 0);

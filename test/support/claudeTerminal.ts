@@ -9,7 +9,7 @@ export class ClaudeTerminal {
   id = randomUUID();
 
   /** `claude` comes from `setUpClaude`. Resolves at the first prompt. */
-  static async start(sandbox, claude, cwd, { mode = 'manual', args = [], env } = {}) {
+  static async start(sandbox, claude, cwd, { mode = 'manual', args = [], env, hasRegistry = true } = {}) {
     const terminal = new ClaudeTerminal(sandbox, { ...sandbox.env, ...claude.env, ...env });
     const command = [claude.program, '--session-id', terminal.id, '--permission-mode', mode, ...args];
     // The second window keeps the server alive, so that it can always be told to stop.
@@ -17,7 +17,7 @@ export class ClaudeTerminal {
     sandbox.onDispose(() => terminal.tmux('kill-server'));
     terminal.entry = () => claude.registry().find(({ sessionId }) => sessionId === terminal.id);
     await terminal.shows(/❯/);
-    await terminal.idle();
+    if (hasRegistry) await terminal.idle();
     return terminal;
   }
 

@@ -5,10 +5,12 @@ import { NoticeView } from '../NoticeView';
 import { Pending } from '../Pending';
 import { useAnswer } from '../useAnswer';
 import { AdvisorTab } from './AdvisorTab';
+import { LimitTiles } from './LimitTiles';
 import { Overview } from './Overview';
 import { usePlace, type Go, type Place } from './place';
 import { SessionCharts } from './SessionCharts';
 import { SessionsTab } from './SessionsTab';
+import { SettingsTab } from './SettingsTab';
 import { Toolbar } from './Toolbar';
 
 const NO_USAGE = {
@@ -38,10 +40,13 @@ export function Dashboard({ connection }: { connection: Connection }) {
           drawCharts={(charts) => <SessionCharts charts={charts} />}
           onBack={() => go({ session: null })}
         />
-      ) : data ? (
-        <Tab place={place} go={go} data={data} />
+      ) : place.tab === 'Claude settings' ? (
+        <SettingsTab connection={connection} />
       ) : (
-        <Pending answer={answer} />
+        <>
+          {place.tab === 'Overview' && <LimitTiles connection={connection} />}
+          {data ? <Tab place={place} go={go} data={data} /> : <Pending answer={answer} />}
+        </>
       )}
     </main>
   );
@@ -56,5 +61,7 @@ function Tab({ place, go, data }: { place: Place; go: Go; data: Data }) {
       return <SessionsTab data={data} table={place.table} go={go} />;
     case 'Advisor':
       return <AdvisorTab data={data} go={go} />;
+    case 'Claude settings':
+      return null;
   }
 }

@@ -3,6 +3,7 @@ import type { Connection } from '../connection';
 import type { Go, Place } from './place';
 
 const TABS: Place['tab'][] = ['Overview', 'Sessions', 'Advisor'];
+const EDITOR_TABS: Place['tab'][] = ['Claude settings'];
 const PERIODS: Choice[] = [
   { value: '1', label: 'Today' },
   ...[7, 30, 90, 365].map((days) => ({ value: String(days), label: `Last ${days} days` })),
@@ -24,7 +25,7 @@ export function Toolbar({
   return (
     <div class="toolbar">
       <nav aria-label="Views">
-        {TABS.map((tab) => (
+        {[...TABS, ...(connection.inEditor ? EDITOR_TABS : [])].map((tab) => (
           <button
             key={tab}
             aria-current={tab === place.tab ? 'page' : undefined}
@@ -34,38 +35,40 @@ export function Toolbar({
           </button>
         ))}
       </nav>
-      <div class="filters">
-        <Select
-          name="Project"
-          all="All projects"
-          choices={data?.projects ?? []}
-          value={filter.project}
-          onChange={(project) => narrow({ project })}
-        />
-        <Select
-          name="Agent"
-          all="All agents"
-          choices={data?.agents ?? []}
-          value={filter.agent}
-          onChange={(agent) => narrow({ agent })}
-        />
-        <Select
-          name="Period"
-          all="All time"
-          choices={PERIODS}
-          value={filter.days?.toString() ?? null}
-          onChange={(days) => narrow({ days: days === null ? null : Number(days) })}
-        />
-        {(['csv', 'json'] as const).map((format) => (
-          <button
-            key={format}
-            class="control"
-            onClick={() => connection.send({ type: 'export', question: { type: 'export', filter, format } })}
-          >
-            Export {format.toUpperCase()}
-          </button>
-        ))}
-      </div>
+      {place.tab !== 'Claude settings' && (
+        <div class="filters">
+          <Select
+            name="Project"
+            all="All projects"
+            choices={data?.projects ?? []}
+            value={filter.project}
+            onChange={(project) => narrow({ project })}
+          />
+          <Select
+            name="Agent"
+            all="All agents"
+            choices={data?.agents ?? []}
+            value={filter.agent}
+            onChange={(agent) => narrow({ agent })}
+          />
+          <Select
+            name="Period"
+            all="All time"
+            choices={PERIODS}
+            value={filter.days?.toString() ?? null}
+            onChange={(days) => narrow({ days: days === null ? null : Number(days) })}
+          />
+          {(['csv', 'json'] as const).map((format) => (
+            <button
+              key={format}
+              class="control"
+              onClick={() => connection.send({ type: 'export', question: { type: 'export', filter, format } })}
+            >
+              Export {format.toUpperCase()}
+            </button>
+          ))}
+        </div>
+      )}
     </div>
   );
 }

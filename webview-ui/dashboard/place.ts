@@ -6,7 +6,7 @@ export const ROWS_AT_A_TIME = 100;
 
 /** Where the user is in the dashboard. It comes back after a reload. */
 export interface Place {
-  tab: 'Overview' | 'Sessions' | 'Advisor';
+  tab: 'Overview' | 'Sessions' | 'Advisor' | 'Claude settings';
   filter: DashboardFilter;
   table: SessionTable;
   session: string | null;

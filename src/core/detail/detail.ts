@@ -73,7 +73,8 @@ export function detailOf(dossier: Dossier): Detail {
 
 function cacheOf({ story: { chapters }, price, habits, session }: Dossier): Detail['cache'] {
   const last = chapters[0].steps.at(-1);
-  const lifetime = last && cacheLifetimeOf(last, habits.cacheLifetime);
+  const reported = session.statusLine?.cache;
+  const lifetime = reported ? reported.lifetimeMinutes * MINUTE : last && cacheLifetimeOf(last, habits.cacheLifetime);
   const tokens = last ? last.contextTokens - last.request.input : 0;
   // After a compaction, what is cached is a conversation that will not be sent again.
   if (!last || !lifetime || tokens <= 0 || session.context?.estimated) return null;
@@ -83,7 +84,7 @@ function cacheOf({ story: { chapters }, price, habits, session }: Dossier): Deta
   );
   return {
     lifetimeMinutes: lifetime / MINUTE,
-    expiresAt: session.statusLine?.cacheExpiresAt ?? new Date(last.request.at + lifetime).toISOString(),
+    expiresAt: reported?.expiresAt ?? new Date(last.request.at + lifetime).toISOString(),
     tokens,
     missUsd: typeof hit === 'number' && typeof miss === 'number' ? miss - hit : null,
   };

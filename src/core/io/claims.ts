@@ -5,6 +5,7 @@ import { DAY } from '../../format';
 import { codeOf } from './errors';
 
 const KEPT_FOR = 30 * DAY;
+const FOR_GOOD = '.kept';
 
 /** Lets one of several windows do a thing once, also across restarts: the one that creates its empty file. */
 export class Claims {
@@ -16,10 +17,27 @@ export class Claims {
   }
 
   /** True for the first caller. Where nothing can be written, it is true for all: twice is better than never. */
-  async claim(what: string): Promise<boolean> {
+  claim(what: string): Promise<boolean> {
+    return this.create(this.pathOf(what));
+  }
+
+  /** The same, but it lasts until it is released. */
+  claimForGood(what: string): Promise<boolean> {
+    return this.create(this.pathOf(what) + FOR_GOOD);
+  }
+
+  async release(what: string): Promise<void> {
+    await rm(this.pathOf(what) + FOR_GOOD, { force: true });
+  }
+
+  private pathOf(what: string): string {
+    return join(this.folder, createHash('sha256').update(what).digest('hex'));
+  }
+
+  private async create(path: string): Promise<boolean> {
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
-      await writeFile(join(this.folder, createHash('sha256').update(what).digest('hex')), '', { flag: 'wx' });
+      await writeFile(path, '', { flag: 'wx' });
       if (!this.tidied) await this.tidy();
       return true;
     } catch (error) {
@@ -30,7 +48,8 @@ export class Claims {
   private async tidy(): Promise<void> {
     this.tidied = true;
     for (const path of (await readdir(this.folder)).map((name) => join(this.folder, name))) {
-      if ((await stat(path)).mtimeMs < Date.now() - KEPT_FOR) await rm(path, { force: true });
+      if (!path.endsWith(FOR_GOOD) && (await stat(path)).mtimeMs < Date.now() - KEPT_FOR)
+        await rm(path, { force: true });
     }
   }
 }

@@ -32,7 +32,8 @@ export class OpenRoot {
     for (const [id, { report }] of this.signals.sessions) {
       if (!report?.limits.length) continue;
       // A status line repeats the limits that came with the last reply, however long ago that was.
-      const repliedAt = Math.max(report.repliedAt ?? 0, sessions.get(id)?.repliedBeforeReportAt ?? 0);
+      const cachedAt = report.cache ? report.cache.expiresAt - report.cache.lifetime : 0;
+      const repliedAt = Math.max(cachedAt, sessions.get(id)?.repliedBeforeReportAt ?? 0);
       const writtenAt = repliedAt || (this.catalog.filesOf(id).length > 0 ? this.catalog.modifiedAt(id) : Infinity);
       readings.push(...readingsOf(report.limits, Math.min(writtenAt, report.at), 'statusline'));
     }

@@ -1,3 +1,4 @@
+import { MINUTE } from '../../format';
 import type { Account } from '../usage/account';
 import { NO_SPEND } from '../usage/spend';
 import type { ThreadId } from './events';
@@ -118,12 +119,16 @@ function flagOf({ stated: { needsInput, error }, flaggedAt }: Thread): Partial<S
 }
 
 function statusLineOf(report: StatusReport, main: Thread, { account }: SessionFacts): Session['statusLine'] {
-  const isNewest = report.at >= main.contextAt;
+  const { at, cache } = report;
+  const context = report.context !== null && at >= main.contextAt;
   return {
-    at: new Date(report.at).toISOString(),
+    at: new Date(at).toISOString(),
     cost: account.statusLineCost,
-    context: isNewest && report.context !== null,
-    cacheExpiresAt: isNewest && report.context !== null ? isoTime(report.cacheExpiresAt ?? 0) : null,
+    context,
+    cache:
+      context && cache
+        ? { expiresAt: new Date(cache.expiresAt).toISOString(), lifetimeMinutes: cache.lifetime / MINUTE }
+        : null,
   };
 }
 

@@ -49,7 +49,7 @@ export interface StatusLine {
   /** `behind` when requests were made since, which are added at Lookout's prices. */
   cost: 'current' | 'behind' | null;
   context: boolean;
-  cacheExpiresAt: string | null;
+  cache: { expiresAt: string; lifetimeMinutes: number } | null;
 }
 
 export type Grade = 'A' | 'B' | 'C' | 'D' | 'F';

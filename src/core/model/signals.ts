@@ -9,9 +9,8 @@ export interface StatusReport {
   costUsd: number | null;
   /** `percent` is rounded, and may be of a smaller window than `largestWindow`. */
   context: { tokens: number; percent: number; largestWindow: number | null } | null;
-  cacheExpiresAt: number | null;
-  /** When the conversation last had a reply, if the report tells. Its limits are no newer than the last reply. */
-  repliedAt: number | null;
+  /** Each reply renews it, so it also tells when the last one was. */
+  cache: { expiresAt: number; lifetime: number } | null;
   limits: LimitWindow[];
 }
 

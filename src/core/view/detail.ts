@@ -105,8 +105,8 @@ export function detailViewOf(
 
 function reportedOf({ statusLine }: Session): DetailView['reported'] {
   if (!statusLine) return null;
-  const { context, cost, cacheExpiresAt, at } = statusLine;
-  const figures = [context && 'context', cost && 'cost', cacheExpiresAt && 'cache'].filter(Boolean).join(', ');
+  const { context, cost, cache, at } = statusLine;
+  const figures = [context && 'context', cost && 'cost', cache && 'cache'].filter(Boolean).join(', ');
   return figures ? { what: `From the status line: ${figures}`, at: Date.parse(at) } : null;
 }
 

@@ -15,6 +15,7 @@ export function readQuestion(sent: unknown): Question | null {
       agentId: typeof agentId === 'string' ? agentId : null,
       charts: charts === true,
     };
+  if (type === 'limits') return { type };
   if (type === 'export') return { type, filter: readFilter(filter), format: format === 'csv' ? 'csv' : 'json' };
   if (type !== 'dashboard') return null;
   const { search, sortBy, descending, rows } = asObject(table);

@@ -159,8 +159,8 @@ export function vitalsOf(session: Session): [string, string][] {
     ['Cost', `${costOf(session)} (${costSourceOf(session)})`],
     [
       'Cache',
-      statusLine?.cacheExpiresAt
-        ? `until ${moment(Date.parse(statusLine.cacheExpiresAt))} (from ${reportOf(statusLine)})`
+      statusLine?.cache
+        ? `until ${moment(Date.parse(statusLine.cache.expiresAt))} (from ${reportOf(statusLine)})`
         : null,
     ],
     [

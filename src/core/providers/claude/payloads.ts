@@ -32,7 +32,7 @@ export const decodePayload: NonNullable<Provider['decodePayload']> = (saved) => 
 
 function reportIn({ payload, at }: SavedPayload): StatusReport {
   const cache = asObject(payload.prompt_cache);
-  const [cacheExpiresAt, lifetime] = [timeInSeconds(cache.expires_at), CACHE_LIFETIMES.get(cache.ttl)];
+  const [expiresAt, lifetime] = [timeInSeconds(cache.expires_at), CACHE_LIFETIMES.get(cache.ttl)];
   const costUsd = asNumber(asObject(payload.cost).total_cost_usd);
   return {
     type: 'status',
@@ -41,8 +41,7 @@ function reportIn({ payload, at }: SavedPayload): StatusReport {
     costUsd: costUsd !== null && costUsd >= 0 ? costUsd : null,
     // From a resume until the first reply, the cache goes unmentioned and the percentage is of the wrong window.
     context: payload.prompt_cache ? contextIn(asObject(payload.context_window)) : null,
-    cacheExpiresAt,
-    repliedAt: cacheExpiresAt && lifetime ? cacheExpiresAt - lifetime : null,
+    cache: expiresAt && lifetime ? { expiresAt, lifetime } : null,
     limits: limitsInStatus(asObject(payload.rate_limits)),
   };
 }
