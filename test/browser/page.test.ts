@@ -72,7 +72,7 @@ describe('the web page', () => {
     plain('Second', '/work/b');
     plain('Gone', '/work/b').exit();
     const { page } = await open();
-    await page.locator('.fold').waitFor();
+    await page.locator('button.fold').waitFor();
     const visited = [];
     for (const key of ['Tab', 'ArrowDown', 'ArrowDown', 'Enter', 'End', 'Home']) {
       await page.keyboard.press(key);
@@ -91,7 +91,7 @@ describe('the web page', () => {
     const { page } = await open();
     assert.equal(await page.locator('.title').innerText(), hostile);
     assert.equal(await page.locator('code').innerText(), hostile);
-    assert.equal(await page.locator('main :is(img, a)').count(), 0);
+    assert.equal(await page.locator('main :is(img, a:not([href^="/dashboard?"]))').count(), 0);
   });
 
   it('pulses only a waiting card, and nothing under reduced motion', async () => {

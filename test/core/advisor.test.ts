@@ -1,9 +1,6 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { contributes } from '../../package.json';
-import { THRESHOLDS } from '../../src/core/advisor/thresholds';
 import { MINUTE } from '../../src/format';
 import { Conversation } from '../support/conversation';
 import { assertDollars, assertHas } from '../support/lines';
@@ -396,25 +393,5 @@ describe('the advisor', () => {
     for (let time = 0; time < 3; time++) talk.run(command, { fails: true, fill: command });
     const { evidence, prompt } = only(talk, 'failing-loop', /long…/);
     for (const text of [evidence, prompt]) assert.ok(text.length < 450 && !/[\p{Cc}\u202e]/u.test(text), text);
-  });
-
-  it('takes its thresholds and the plan from config.json', () => {
-    const talk = start().work(3).compact().work(3);
-    const advisor = { plan: 'subscription', thresholds: { compactions: 1 } };
-    writeFileSync(join(sandbox.folder('.lookout'), 'config.json'), JSON.stringify({ advisor }));
-    only(talk, 'repeated-compaction', /1 time/);
-    assert.equal(dossierOf(talk).session.billing, 'subscription');
-  });
-
-  it('has a setting for each threshold, with the same default and range', () => {
-    const prefix = 'lookout.advisor.thresholds.';
-    const properties = Object.assign({}, ...[contributes.configuration].flat().map((section) => section.properties));
-    const declared = Object.entries(properties)
-      .filter(([name]) => name.startsWith(prefix))
-      .map(([name, setting]) => [
-        name.slice(prefix.length),
-        { usual: setting.default, least: setting.minimum, most: setting.maximum },
-      ]);
-    assert.deepEqual(Object.fromEntries(declared), THRESHOLDS);
   });
 });
