@@ -213,7 +213,7 @@ describe('live cards, with the real Claude Code in a real VS Code and no hooks',
     await editor.type('/clear');
     await shows('idle', /Waiting for a prompt\s+main/, 'New session');
     await sidebar.getByRole('button', { name: /Closed today/ }).click();
-    await shows('closed', /\s\$0\.\d\d$/);
+    await shows('closed', /\s\$0\.\d\d\s+grade/);
   });
 
   it('shows today’s spend as lookout usage does', async () => {
