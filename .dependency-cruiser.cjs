@@ -1,4 +1,4 @@
-const PURE = '^src/(core/(advisor|detail|model|usage|view)/|format\\.ts)';
+const PURE = '^src/(core/(advisor|detail|fleet|model|usage|view)/|format\\.ts)';
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {

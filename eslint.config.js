@@ -4,7 +4,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 const ENTRY_POINTS = ['src/extension.ts', 'src/cli/main.ts', 'src/hooks/relay/main.ts'];
-const PURE = ['src/core/{advisor,detail,model,usage,view}/**', 'src/format.ts'];
+const PURE = ['src/core/{advisor,detail,fleet,model,usage,view}/**', 'src/format.ts'];
 const noEnvironment = { object: 'process', property: 'env', message: 'Only entry points read the environment.' };
 
 export default defineConfig(

@@ -90,6 +90,7 @@ const results = await Promise.all([
       sidebar: 'webview-ui/main.tsx',
       dashboard: 'webview-ui/dashboard/main.tsx',
       browser: 'webview-ui/browser.css',
+      floating: 'webview-ui/floating.css',
     },
     target: 'chrome124',
     loader: { '.svg': 'dataurl' },

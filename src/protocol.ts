@@ -2,7 +2,8 @@
 
 export type Level = 'normal' | 'warning' | 'critical';
 
-export type CardLook = 'working' | 'permission' | 'question' | 'plan' | 'dialog' | 'error' | 'idle' | 'closed';
+export type CardLook =
+  'working' | 'permission' | 'question' | 'plan' | 'dialog' | 'error' | 'idle' | 'closed' | 'dormant' | 'shell';
 
 /** A sentence about a session. `code` is a command or a path, set in the middle of it. */
 export interface Line {
@@ -41,9 +42,27 @@ export interface Card {
   sharedFiles: string | null;
   tooltip: string;
   unread: boolean;
+  pinned: boolean;
+  /** Whether Lookout started its terminal, and can also type into it. */
+  control: 'terminal' | 'text' | null;
+  /** What waits to be typed, and why. */
+  held: string | null;
+  pullRequest: { label: string; state: 'open' | 'draft' | 'merged' | 'closed' | null; isFailing: boolean } | null;
   /** Null when its terminal is in this window. */
   elsewhere: string | null;
 }
+
+export interface Alert {
+  id: string;
+  kind: 'blocked' | 'failed' | 'finished';
+  at: string;
+  title: string;
+  text: string;
+}
+
+/** The commands that a page may run. */
+export type CardCommand =
+  'newSession' | 'newShell' | 'maximise' | 'rename' | 'pin' | 'clear' | 'close' | 'cancelHeld' | 'openPullRequest';
 
 export interface Notice {
   title: string;
@@ -286,7 +305,8 @@ export type HostMessage =
   | { type: 'board'; layout: Layout; cards: Card[] }
   /** Takes the keyboard to a card, or to the list. `explain` also has the card say where it runs. */
   | { type: 'focus'; id: string | null; explain: boolean }
-  | { type: 'show-detail'; id: string }
+  | { type: 'show-detail' | 'rename'; id: string }
+  | { type: 'alerts'; alerts: Alert[] }
   | { type: 'disconnected'; notice: Notice };
 
 export interface SettingsMessage {
@@ -304,6 +324,11 @@ export interface AnswerMessage {
 export type Intent =
   | { type: 'ready' }
   | { type: 'open'; id: string }
+  | { type: 'command'; command: CardCommand; id: string | null; text?: string }
+  /** One project's cards, from top to bottom. */
+  | { type: 'reorder'; ids: string[] }
+  /** The prompt of a finding in the open detail. */
+  | { type: 'send-prompt'; rule: string }
   /** A null question withdraws the one with that ticket. */
   | { type: 'ask'; ticket: number; question: Question | null }
   | { type: 'export'; question: Question }

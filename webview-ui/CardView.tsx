@@ -1,3 +1,4 @@
+import { useRef } from 'preact/hooks';
 import { age, elapsed, UNKNOWN } from '../src/format';
 import type { Card, SubagentRow } from '../src/protocol';
 import { Clock } from './Clock';
@@ -15,24 +16,34 @@ interface CardProps {
   tabStop: boolean;
 }
 
+const DRAGGED = 'application/x-lookout-card';
+const DOUBLE_CLICK = 250;
+
 export function CardView({ store, card, selected, active, explained, tabStop }: CardProps) {
-  const { line, context, progress } = card;
+  const { id, look } = card;
+  const { inEditor } = store.connection;
+  const click = useRef<number>(undefined);
   // Reading a signal makes this component skip renders in which its props are the same.
-  const tooltip = store.disconnected.value ? undefined : card.tooltip;
-  // A closed session has no terminal to go to.
-  const activate = () => (card.look === 'closed' ? store.showDetail(card.id) : store.open(card.id));
-  const showDetail = (event: Event) => {
-    event.preventDefault();
+  const armed = store.armed.value?.id === id ? store.armed.value : null;
+  const only = (action: () => unknown) => (event: Event) => {
     event.stopPropagation();
-    store.showDetail(card.id);
+    action();
   };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === 'ArrowRight' || event.key === ' ') showDetail(event);
-    if (event.key !== 'Enter') return;
-    // Left alone, it would go on to press the detail's Back button.
-    event.preventDefault();
-    activate();
+  const showDetail = only(() => store.showDetail(id));
+  // Going to the terminal takes the keyboard away, so a click on the title waits to see whether a second follows.
+  const clickTitle = (event: MouseEvent) => {
+    if (!inEditor) return;
+    event.stopPropagation();
+    clearTimeout(click.current);
+    if (event.detail > 1) store.renaming.value = id;
+    else click.current = setTimeout(() => store.activate(id), DOUBLE_CLICK);
+  };
+  const menu = {
+    webviewSection: 'card',
+    session: id,
+    look,
+    control: card.control,
+    preventDefaultContextMenuItems: true,
   };
   return (
     <li
@@ -40,27 +51,89 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
       role="option"
       aria-selected={selected}
       aria-current={active || undefined}
-      data-look={card.look}
+      data-id={id}
+      data-look={look}
+      data-vscode-context={JSON.stringify(menu)}
       tabIndex={tabStop ? 0 : -1}
-      title={tooltip}
-      onFocus={() => (store.selected.value = card.id)}
-      data-vscode-context={JSON.stringify({
-        webviewSection: 'card',
-        session: card.id,
-        preventDefaultContextMenuItems: true,
-      })}
-      onClick={activate}
-      onKeyDown={onKeyDown}
+      title={card.tooltip}
+      draggable={inEditor && look !== 'closed'}
+      onDragStart={(event) => event.dataTransfer?.setData(DRAGGED, id)}
+      onDragOver={(event) => event.dataTransfer?.types.includes(DRAGGED) && event.preventDefault()}
+      onDrop={(event) => store.move(event.dataTransfer?.getData(DRAGGED) ?? '', id)}
+      onFocus={() => (store.selected.value = id)}
+      onClick={() => store.activate(id)}
     >
-      <Icon name={card.unread ? 'unread' : card.look} />
+      <Icon name={card.unread ? 'unread' : look} />
       <div class="row head">
-        <span class="title">{card.title}</span>
-        <span class="unseen">{`, ${card.status}${card.unread ? ', unread' : ''}, `}</span>
-        {card.since !== null && <Clock key={card.since} since={card.since} format={age} />}
-        <span class="tool" title="Show detail (Space)" aria-hidden="true" onClick={showDetail}>
-          <Icon name="folded" />
+        <span class="title" onClick={clickTitle}>
+          {card.title}
         </span>
+        <span class="unseen">{`, ${card.status}${card.unread ? ', unread' : ''}${card.pinned ? ', pinned' : ''}, `}</span>
+        {card.pinned && <Icon name="pinned" />}
+        {active && <Icon name="elsewhere" />}
+        {look === 'shell' ? (
+          <span class="clock">shell</span>
+        ) : (
+          card.since !== null && <Clock key={card.since} since={card.since} format={age} />
+        )}
+        {card.control && (
+          <span class="tool" title="Close" aria-hidden="true" onClick={only(() => store.command('close', id))}>
+            <Icon name="close" />
+          </span>
+        )}
+        {look !== 'shell' && (
+          <span class="tool" title="Show detail (Space)" aria-hidden="true" onClick={showDetail}>
+            <Icon name="folded" />
+          </span>
+        )}
       </div>
+      {look !== 'shell' && <Doings card={card} />}
+      {card.pullRequest && (
+        <div
+          class="row minor pull"
+          data-state={card.pullRequest.isFailing ? 'failing' : card.pullRequest.state}
+          title={card.pullRequest.label}
+        >
+          <Icon name="pull" />
+          <span
+            class="text"
+            onClick={card.pullRequest.state ? only(() => store.command('openPullRequest', id)) : undefined}
+          >
+            {card.pullRequest.label}
+          </span>
+        </div>
+      )}
+      {card.held && (
+        <div class="row minor held">
+          <Icon name="held" />
+          <span>
+            {card.held}{' '}
+            <span class="link" aria-hidden="true" onClick={only(() => store.command('cancelHeld', id))}>
+              Cancel
+            </span>
+          </span>
+        </div>
+      )}
+      {look !== 'shell' && <Facts card={card} onGrade={showDetail} />}
+      {explained && card.elsewhere && (
+        <div class="row minor elsewhere">
+          <Icon name="elsewhere" />
+          <span>{card.elsewhere}</span>
+        </div>
+      )}
+      {armed && (
+        <div class="row minor elsewhere">
+          Press {armed.key} again to {armed.command === 'pin' && card.pinned ? 'unpin' : armed.command}
+        </div>
+      )}
+    </li>
+  );
+}
+
+function Doings({ card }: { card: Card }) {
+  const { line, progress } = card;
+  return (
+    <>
       <div class="row line">
         <span class="text">
           {line.before}
@@ -85,26 +158,26 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
           <span class="text">{card.sharedFiles}</span>
         </div>
       )}
-      <div class="row minor facts">
-        <span class="text">{card.facts}</span>
-        {context && <Meter fraction={context.fraction} tone={context.level} />}
-        <span class="unseen">context</span>
-        <span class="percent" data-tone={context?.level}>
-          {context?.label ?? UNKNOWN}
-        </span>
-        <span class="cost">{card.cost}</span>
-        <span class="unseen">grade</span>
-        <span class="grade" onClick={showDetail}>
-          {card.grade ?? '–'}
-        </span>
-      </div>
-      {explained && card.elsewhere && (
-        <div class="row minor elsewhere">
-          <Icon name="elsewhere" />
-          <span>{card.elsewhere}</span>
-        </div>
-      )}
-    </li>
+    </>
+  );
+}
+
+function Facts({ card, onGrade }: { card: Card; onGrade: (event: Event) => void }) {
+  const { context } = card;
+  return (
+    <div class="row minor facts">
+      <span class="text">{card.facts}</span>
+      {context && <Meter fraction={context.fraction} tone={context.level} />}
+      <span class="unseen">context</span>
+      <span class="percent" data-tone={context?.level}>
+        {context?.label ?? UNKNOWN}
+      </span>
+      <span class="cost">{card.cost}</span>
+      <span class="unseen">grade</span>
+      <span class="grade" onClick={onGrade}>
+        {card.grade ?? '–'}
+      </span>
+    </div>
   );
 }
 

@@ -12,7 +12,11 @@ type IconName =
   | 'back'
   | 'edited'
   | 'read'
-  | 'dashboard';
+  | 'dashboard'
+  | 'pinned'
+  | 'close'
+  | 'pull'
+  | 'held';
 
 /** Always decoration: the words beside it, or a label, say the same. */
 export function Icon({ name }: { name: IconName }) {

@@ -2,13 +2,15 @@ import { useSignal, useSignalEffect, type Signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
 import { needYou, vitalsLine } from '../src/format';
 import type { Layout } from '../src/protocol';
+import { BrowserExtras } from './BrowserExtras';
 import { CardView } from './CardView';
 import { Detail } from './detail/Detail';
 import { Icon } from './Icon';
-import { moveFocus } from './keyboard';
+import { KEYS } from './keyboard';
 import { Limits } from './Limits';
 import { Meter } from './Meter';
 import { NoticeView } from './NoticeView';
+import { RenameBox } from './RenameBox';
 import type { Store } from './store';
 
 export function Sidebar({ store }: { store: Store }) {
@@ -20,6 +22,7 @@ export function Sidebar({ store }: { store: Store }) {
     document.title = count ? `(${count}) Lookout` : 'Lookout';
   });
 
+  const board = <Board store={store} closedOpen={closedOpen} />;
   const goToTerminal = card?.elsewhere === null && (
     <button
       class="tool"
@@ -36,7 +39,10 @@ export function Sidebar({ store }: { store: Store }) {
       <NoticeView notice={store.disconnected.value} tone="failure" />
       {store.layout.value?.demo && <p class="demo">Demo: these sessions are invented.</p>}
       {id === null ? (
-        <Board store={store} closedOpen={closedOpen} />
+        <>
+          {board}
+          {!store.connection.inEditor && <BrowserExtras board={<main>{board}</main>} />}
+        </>
       ) : (
         <Detail
           key={id}
@@ -44,6 +50,7 @@ export function Sidebar({ store }: { store: Store }) {
           id={id}
           title={card?.title}
           actions={goToTerminal}
+          takesText={card?.control === 'text'}
           onBack={() => store.focus(id)}
         />
       )}
@@ -51,19 +58,31 @@ export function Sidebar({ store }: { store: Store }) {
   );
 }
 
+function focusList(): void {
+  document.querySelector<HTMLElement>('.card[tabindex="0"], .fold, .start')?.focus();
+}
+
 function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean> }) {
   const layout = store.layout.value;
   const request = store.focusRequest.value;
+  const renamed = store.cards.value.get(store.renaming.value ?? '');
+  const hadFocus = document.activeElement?.classList.contains('card');
 
   useLayoutEffect(() => {
-    if (request) document.querySelector<HTMLElement>('.card[tabindex="0"], .fold')?.focus();
+    if (request && !renamed) focusList();
   }, [request]);
+  // A card loses the focus when it is moved, closed or cleared. The list keeps it, but never takes it from elsewhere.
+  useLayoutEffect(() => {
+    if (hadFocus && document.hasFocus() && document.activeElement === document.body) focusList();
+  });
 
   const visible = layout
     ? [...layout.groups.flatMap((group) => group.cards), ...(closedOpen.value ? layout.closed : [])]
     : [];
   // One card is in the tab order, and the arrow keys move between them.
-  const tabStop = [store.selected.value, layout?.longestWait, ...visible].find((id) => id && visible.includes(id));
+  const tabStop = [store.selected.value, layout?.active, layout?.longestWait, ...visible].find(
+    (id) => id && visible.includes(id),
+  );
   const list = (label: string, ids: string[]) => (
     <ul role="listbox" aria-label={label}>
       {ids.map((id) => {
@@ -86,7 +105,7 @@ function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean
   );
 
   return (
-    <div onKeyDown={moveFocus}>
+    <div class="board">
       {layout && <Vitals layout={layout} store={store} />}
       {layout && <Limits limits={layout.limits} />}
       {typeof layout?.scanProgress === 'number' && (
@@ -96,7 +115,22 @@ function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean
         </p>
       )}
       <NoticeView notice={layout?.problems} tone="warning" />
+      {store.showsKeys.value && (
+        <dl class="keys minor" aria-label="Keys">
+          {KEYS.map(([keys, action]) => (
+            <div key={keys}>
+              <dt>{keys}</dt>
+              <dd>{action}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
       <NoticeView notice={layout?.empty} tone="quiet" />
+      {layout?.empty && store.connection.inEditor && (
+        <button class="start" onClick={() => store.command('newSession', null)}>
+          New Session
+        </button>
+      )}
       {visible.length === 0 && (layout?.loading ?? !store.disconnected.value) && (
         <p class="notice quiet">Looking for sessions…</p>
       )}
@@ -115,12 +149,7 @@ function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean
           {closedOpen.value && list('Closed today', layout.closed)}
         </section>
       )}
-      {!store.connection.inEditor && (
-        <a class="fold" href={`/dashboard${location.search}`}>
-          <Icon name="dashboard" />
-          Dashboard
-        </a>
-      )}
+      {renamed && <RenameBox key={renamed.id} store={store} card={renamed} />}
     </div>
   );
 }

@@ -1,7 +1,10 @@
 import { render } from 'preact';
 import { Sidebar } from './Sidebar';
 import { connect } from './connection';
+import { createKeyHandler } from './keyboard';
 import { createStore } from './store';
 import './sidebar.css';
 
-render(<Sidebar store={createStore(connect())} />, document.body);
+const store = createStore(connect());
+document.addEventListener('keydown', createKeyHandler(store));
+render(<Sidebar store={store} />, document.body);

@@ -1,7 +1,10 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { AlertWatch } from '../core/alertWatch';
 import type { Engine } from '../core/engine';
 import { Enquiries } from '../core/enquiries';
 import { causeOf } from '../core/io/errors';
@@ -12,7 +15,7 @@ import { pageHtml } from '../core/page';
 import { BoardFeed } from '../core/view/board';
 import { readQuestion } from '../core/view/questions';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
-import type { Answer } from '../protocol';
+import type { Answer, HostMessage } from '../protocol';
 
 const LOOPBACK = '127.0.0.1';
 /** A page that a hostile site has pointed at this address still sends that site's name. The port may be a tunnel's. */
@@ -50,7 +53,11 @@ export class WebServer {
 
   follow(engine: Engine): void {
     this.enquiries = new Enquiries(engine);
+    const alertWatch = new AlertWatch((alerts) => {
+      for (const page of this.pages.keys()) if (!page.writableNeedDrain) sendEvent(page, { type: 'alerts', alerts });
+    });
     engine.watch((snapshot) => {
+      alertWatch.update(snapshot.sessions);
       this.snapshot = snapshot;
       for (const page of this.pages.keys()) this.update(page);
     });
@@ -67,7 +74,7 @@ export class WebServer {
       isHere: () => false,
     };
     const message = this.pages.get(page)?.next(this.snapshot, viewpoint, Date.now());
-    if (message) page.write(`data: ${JSON.stringify(message)}\n\n`);
+    if (message) sendEvent(page, message);
   }
 
   private async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -89,6 +96,7 @@ export class WebServer {
     if (request.method !== 'GET') return refuse(response, 405, 'This page is read-only.');
     if (pathname === '/events') return this.subscribe(response);
     if (pathname === '/answers') return this.answer(searchParams.get('question') ?? '', response);
+    if (pathname === '/floating.css') return void response.end(await readFile(join(this.assets, 'floating.css')));
 
     const page = PAGES.get(pathname);
     if (!page) return refuse(response, 404, 'There is no such page.');
@@ -116,7 +124,7 @@ export class WebServer {
     let unsent: Answer | null = null;
     const send = () => {
       if (!unsent || response.writableNeedDrain) return;
-      response.write(`data: ${JSON.stringify(unsent)}\n\n`);
+      sendEvent(response, unsent);
       unsent = null;
     };
     const withdraw = this.enquiries.ask(question, (answer) => {
@@ -141,6 +149,10 @@ export class WebServer {
     for (const page of this.pages.keys()) this.update(page);
     response.writeHead(204).end();
   }
+}
+
+function sendEvent(response: ServerResponse, event: HostMessage | Answer): void {
+  response.write(`data: ${JSON.stringify(event)}\n\n`);
 }
 
 function refuse(response: ServerResponse, status: number, reason: string): void {

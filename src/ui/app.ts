@@ -1,47 +1,81 @@
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { lookoutHome } from '../core/config';
 import { EngineThread, type EngineSetup } from '../core/engineThread';
+import { followingProcesses, reordered, type Arrangement } from '../core/fleet/arrangement';
+import { Overlay } from '../core/fleet/overlay';
 import { Claims } from '../core/io/claims';
+import { asText, type JsonObject } from '../core/model/json';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
 import { providers } from '../core/providers';
 import type { Environment } from '../core/providers/provider';
 import { findRoots } from '../core/roots';
+import { playSound } from '../core/sounds';
+import { cardOrder, type Viewpoint } from '../core/view/board';
 import { newestOf } from '../core/view/focus';
 import { limitRowsOf } from '../core/view/limits';
-import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 import { Workspace } from '../core/workspace';
+import type { CardCommand } from '../protocol';
 import { AdviceAlerts } from './adviceAlerts';
+import { Alerts } from './alerts';
+import type { BoardHost } from './boardPage';
+import { CardMemory } from './cardMemory';
 import { DashboardTab } from './dashboard';
+import { Fleet } from './fleet/fleet';
+import { registerFileLinks } from './fleet/links';
+import { Starter } from './fleet/starter';
+import { FloatingPanel } from './floatingPanel';
 import { Log } from './log';
-import type { Ask } from './pageLink';
+import { PullRequests } from './pullRequests';
 import { affectsRoots, extraRoots } from './settings';
 import { SetupLink } from './setupLink';
 import { writeThrough } from './sharedSettings';
 import { Sidebar } from './sidebar';
 import { StatusBar } from './statusBar';
 import { Terminals } from './terminals';
+import { offerTour } from './tour';
 
-const MARKS_KEY = 'readMarks';
+const CARD_COMMANDS: readonly CardCommand[] = [
+  'newSession',
+  'newShell',
+  'maximise',
+  'rename',
+  'pin',
+  'clear',
+  'close',
+  'cancelHeld',
+  'openPullRequest',
+];
 
 /** One window's Lookout: it takes snapshots from the engine and keeps every surface in step with them. */
 export class App implements vscode.Disposable {
+  /** The engine's own. */
   snapshot: Snapshot = NOTHING_YET;
-  /** The session in the active terminal, or else this workspace's newest. */
+  /** Its sessions as this window shows them: with their names, and with the cards of what is not running. */
+  sessions: readonly Session[] = [];
+  /** The one in the active terminal. */
+  active: Session | null = null;
+  /** That one if it is an agent's, or else this workspace's newest. */
   current: Session | null = null;
   readonly log = new Log();
   readonly sidebar: Sidebar;
+  readonly floating: FloatingPanel;
   readonly dashboard: DashboardTab;
   readonly setup: SetupLink;
+  readonly fleet: Fleet;
+  readonly pullRequests: PullRequests;
   /** Lookout's own folder. */
   readonly ownHome: string;
   private readonly statusBar = new StatusBar();
   private readonly terminals = new Terminals(() => this.render());
+  private readonly overlay = new Overlay();
+  private readonly memory: CardMemory;
   private readonly subscriptions: { dispose(): unknown }[];
   private readonly engine: EngineThread;
   private readonly adviceAlerts: AdviceAlerts;
+  private readonly alerts: Alerts;
   private workspace = currentWorkspace();
-  private marks: ReadMarks;
 
   constructor(
     readonly context: vscode.ExtensionContext,
@@ -50,58 +84,113 @@ export class App implements vscode.Disposable {
   ) {
     this.engine = this.startEngine();
     this.ownHome = lookoutHome(env, home);
-    const ask: Ask = (question, reply) => this.engine.ask(question, reply);
-    this.marks = this.loadMarks();
-    if (context.globalState.get(MARKS_KEY) === undefined) this.saveMarks(this.marks);
+    this.memory = new CardMemory(context.globalState);
     const [assets, claims] = [context.asAbsolutePath('dist'), new Claims(this.ownHome)];
+    const machine = { env, home, platform: process.platform };
+    const render = () => this.render();
+    const pages: BoardHost = {
+      assets,
+      ready: render,
+      act: (intent) => this.act(intent),
+      ask: (question, reply) => this.engine.ask(question, reply),
+      send: (id, text) => vscode.workspace.isTrusted && this.fleet.memberOf(id)?.outbox?.send(text, text),
+    };
     const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
     this.setup = new SetupLink(host, (error) => this.log.error(error));
-    this.sidebar = new Sidebar(assets, {
-      ready: () => this.render(),
-      open: (id) => this.openById(id),
-      ask,
-    });
-    this.dashboard = new DashboardTab(context, ask, this.setup);
+    this.sidebar = new Sidebar(pages, () => void offerTour(context, claims));
+    this.floating = new FloatingPanel(pages);
+    this.dashboard = new DashboardTab(context, pages, this.setup);
+    this.fleet = new Fleet(context.workspaceState, this.terminals, new Starter(machine, this.ownHome, assets), render);
+    this.pullRequests = new PullRequests(machine, render);
     this.adviceAlerts = new AdviceAlerts(claims, (id) => this.sidebar.showDetail(id));
+    this.alerts = new Alerts({
+      claims,
+      isLookedAt: (id) => this.terminals.isLookedAt && this.active !== null && keyOf(this.active) === id,
+      isHere: (id) => this.terminals.of(this.sessionOf(id)) !== undefined,
+      show: (id) => this.goTo(id),
+      play: (sound) => void playSound(sound, join(assets, 'sounds'), machine),
+    });
     this.subscriptions = [
-      this.log,
-      this.sidebar,
-      this.dashboard,
-      this.statusBar,
-      this.terminals,
+      ...[this.log, this.sidebar, this.floating, this.dashboard, this.statusBar, this.terminals],
+      ...[this.fleet, this.pullRequests, this.alerts],
+      registerFileLinks(home, (terminal) => this.terminals.sessionIn(terminal, this.sessions)?.cwd ?? null),
       vscode.window.onDidChangeWindowState(() => {
-        // Another window may have read something in the meantime.
-        this.marks = this.loadMarks();
+        // Another window may have read or arranged something in the meantime.
+        this.memory.reload();
         this.render();
       }),
       vscode.workspace.onDidChangeWorkspaceFolders(() => {
         this.workspace = currentWorkspace();
         this.render();
       }),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.configure()),
       vscode.workspace.onDidChangeConfiguration((change) => {
         if (affectsRoots(change)) this.engine.restart(this.engineSetup());
-        if (change.affectsConfiguration('lookout')) void this.shareSettings();
+        if (change.affectsConfiguration('lookout')) this.configure();
       }),
     ];
     void this.shareSettings();
   }
 
-  /** Goes to the session's terminal. Returns false if that is not in this window. */
-  open(session: Session): boolean {
-    this.saveMarks(markRead(this.marks, session, Date.now()));
-    const terminal = this.terminals.of(session);
-    terminal?.show();
+  get arrangement(): Arrangement {
+    return this.memory.arrangement;
+  }
+
+  sessionOf(key: string): Session | undefined {
+    return this.sessions.find((session) => keyOf(session) === key);
+  }
+
+  /** Those with a terminal in this window, in the order of their cards. */
+  cardsHere(): Session[] {
+    const inOrder = cardOrder(this.sessions, this.viewpoint()).flatMap((key) => this.sessionOf(key) ?? []);
+    return inOrder.filter((session) => this.terminals.of(session));
+  }
+
+  /** Goes to the session's terminal, or starts it again. Returns false if it runs somewhere else. */
+  open(key: string): boolean {
+    const [session, member] = [this.sessionOf(key), this.fleet.memberOf(key)];
+    if (session) this.memory.markRead(session);
+    // Until the engine has looked, it may be open somewhere else.
+    const resumes = member?.hasEnded === true && vscode.workspace.isTrusted && this.snapshot !== NOTHING_YET;
+    if (resumes) member.start(true);
+    const isHere = resumes || this.terminals.show(member?.terminal ?? this.terminals.of(session));
     this.render();
-    return terminal !== undefined;
+    return isHere;
+  }
+
+  /** The same, but where there is no terminal to go to, the card says why. */
+  async goTo(key: string): Promise<void> {
+    if (this.fleet.memberOf(key)?.hasEnded || !this.open(key)) await this.sidebar.focus(key);
+  }
+
+  arrange(change: (arrangement: Arrangement) => Arrangement): void {
+    this.memory.arrange(change);
+    this.render();
   }
 
   refresh(): void {
     this.engine.refresh();
+    this.pullRequests.refresh();
   }
 
   dispose(): void {
     this.engine.dispose();
     for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private act({ type, id, ids, command, text }: JsonObject): void {
+    const session = asText(id);
+    if (type === 'open' && session) this.open(session);
+    if (type === 'reorder' && Array.isArray(ids))
+      this.arrange((arrangement) => reordered(arrangement, ids.map(String)));
+    const known = type === 'command' && CARD_COMMANDS.find((name) => name === command);
+    if (known) void vscode.commands.executeCommand(`lookout.${known}`, { session, text });
+  }
+
+  private configure(): void {
+    this.pullRequests.configure();
+    this.render();
+    void this.shareSettings();
   }
 
   private async shareSettings(): Promise<void> {
@@ -123,44 +212,49 @@ export class App implements vscode.Disposable {
   private startEngine(): EngineThread {
     return new EngineThread(this.context.asAbsolutePath('dist/worker.cjs'), this.engineSetup(), {
       snapshot: (snapshot) => {
-        this.log.changes(this.snapshot, snapshot);
+        const before = this.snapshot;
+        this.log.changes(before, snapshot);
         this.snapshot = snapshot;
-        this.render();
+        this.arrange((arrangement) => followingProcesses(arrangement, before.sessions, snapshot.sessions));
         this.statusBar.showLimits(limitRowsOf(snapshot, Date.now()));
         this.setup.update(snapshot);
       },
       crashed: (error) => {
         this.log.error(error);
-        this.sidebar.showFailure(error);
+        for (const { page } of [this.sidebar, this.floating]) page?.showFailure(error);
       },
     });
   }
 
-  private openById(id: string): void {
-    const session = this.snapshot.sessions.find((candidate) => keyOf(candidate) === id);
-    if (session) this.open(session);
+  private viewpoint(): Viewpoint {
+    const { marks, arrangement } = this.memory;
+    return {
+      marks,
+      arrangement,
+      active: this.active,
+      demo: false,
+      inWorkspace: (session) => this.workspace.has(session),
+      isHere: (session) => this.terminals.of(session) !== undefined,
+      steeringOf: (session) => this.fleet.steeringOf(keyOf(session)),
+      pullRequestOf: (session) => this.pullRequests.rowOf(session),
+    };
   }
 
   private render(): void {
-    const { sessions } = this.snapshot;
-    const active = this.terminals.activeSession(sessions);
-    if (active && vscode.window.state.focused) this.saveMarks(markRead(this.marks, active, Date.now()));
-    const inWorkspace = (session: Session) => this.workspace.has(session);
-    const isHere = (session: Session) => this.terminals.of(session) !== undefined;
-    this.sidebar.show(this.snapshot, { marks: this.marks, active, inWorkspace, isHere, demo: false });
-    this.adviceAlerts.update(this.snapshot, vscode.window.state.focused ? active : null);
-    this.current = active ?? newestOf(sessions, inWorkspace);
+    const postings = this.fleet.observe(this.snapshot.sessions);
+    const sessions = (this.sessions = this.overlay.apply(this.snapshot.sessions, postings, this.arrangement));
+    const active = (this.active = this.terminals.follow(sessions));
+    const lookedAt = this.terminals.isLookedAt ? active : null;
+    if (lookedAt) this.memory.markRead(lookedAt);
+    this.pullRequests.update(sessions);
+    const [shown, viewpoint] = [{ ...this.snapshot, sessions }, this.viewpoint()];
+    this.sidebar.show(shown, viewpoint);
+    this.floating.page?.show(shown, viewpoint);
+    this.alerts.update(sessions);
+    this.adviceAlerts.update(shown, lookedAt);
+    this.fleet.dressActiveTerminal(active);
+    this.current = active && active.state !== 'closed' ? active : newestOf(sessions, viewpoint.inWorkspace);
     this.statusBar.show(sessions, this.current);
-  }
-
-  private loadMarks(): ReadMarks {
-    return readMarksFrom(this.context.globalState.get(MARKS_KEY), Date.now());
-  }
-
-  private saveMarks(marks: ReadMarks): void {
-    if (marks === this.marks && this.context.globalState.get(MARKS_KEY) !== undefined) return;
-    this.marks = marks;
-    void this.context.globalState.update(MARKS_KEY, marks);
   }
 }
 

@@ -7,10 +7,15 @@ import { longestWait } from '../core/view/board';
 import { diagnose, diagnosticsText } from '../core/view/diagnostics';
 import type { Feature } from '../hooks/setup';
 import type { App } from './app';
+import { fleetCommands } from './fleet/commands';
+import { showTour } from './tour';
 
 const DIAGNOSTICS = vscode.Uri.parse('lookout:Lookout Diagnostics');
 
 const commands = {
+  ...fleetCommands,
+  openFloatingPanel: (app) => app.floating.open(),
+  showTour: (app) => showTour(app.context),
   showSessions: (app) => app.sidebar.focus(),
   goToWaiting,
   showDetail,
@@ -27,8 +32,10 @@ const commands = {
 
 const MENU: { label: string; command: keyof typeof commands }[] = [
   { label: '$(list-flat) Show Sessions', command: 'showSessions' },
+  { label: '$(add) New Session', command: 'newSession' },
   { label: '$(info) Show Session Detail', command: 'showDetail' },
   { label: '$(graph) Open Dashboard', command: 'openDashboard' },
+  { label: '$(multiple-windows) Open Floating Panel', command: 'openFloatingPanel' },
   { label: '$(clippy) Paste Claude Limits', command: 'pasteLimits' },
   { label: '$(plug) Wrap Status Line', command: 'wrapStatusLine' },
   { label: '$(refresh) Refresh', command: 'refresh' },
@@ -51,9 +58,9 @@ async function pasteLimits(app: App): Promise<void> {
 }
 
 async function goToWaiting(app: App): Promise<void> {
-  const session = longestWait(app.snapshot.sessions);
+  const session = longestWait(app.sessions);
   if (!session) vscode.window.setStatusBarMessage('No session needs you', 3000);
-  else if (!app.open(session)) await app.sidebar.focus(keyOf(session));
+  else await app.goTo(keyOf(session));
 }
 
 /** From a card's context menu it is that card's, and otherwise that of the session in the status bar. */

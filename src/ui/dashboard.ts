@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { asObject, type JsonObject } from '../core/model/json';
 import { pageHtml } from '../core/page';
 import type { SettingsMessage } from '../protocol';
-import { PageLink, type Ask } from './pageLink';
+import { PageLink, type PageHost } from './pageLink';
 import type { SettingsEditor } from './setup/settingsEditor';
 import type { SetupLink } from './setupLink';
 
@@ -16,7 +16,7 @@ export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Dispo
 
   constructor(
     private readonly context: vscode.ExtensionContext,
-    private readonly ask: Ask,
+    private readonly host: PageHost,
     private readonly setup: SetupLink,
   ) {}
 
@@ -30,7 +30,7 @@ export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Dispo
 
   async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
     const { webview } = panel;
-    const link = new PageLink(webview, this.ask);
+    const link = new PageLink(webview, this.host);
     this.panel = panel;
     panel.iconPath = vscode.Uri.joinPath(this.context.extensionUri, 'media', 'dashboard.svg');
     webview.options = { enableScripts: true, localResourceRoots: [] };

@@ -3,10 +3,15 @@ import * as vscode from 'vscode';
 import { causeOf } from '../core/io/errors';
 import { asNumber, asObject, type JsonObject } from '../core/model/json';
 import { readQuestion } from '../core/view/questions';
-import type { Answer, AnswerMessage, Question } from '../protocol';
+import type { Answer, AnswerMessage, DetailView, Question } from '../protocol';
 import { asToastText } from './plainText';
 
-export type Ask = (question: Question, reply: (answer: Answer) => void) => () => void;
+export interface PageHost {
+  /** Returns the way to stop asking. */
+  ask(question: Question, reply: (answer: Answer) => void): () => void;
+  /** Types a text into a session as soon as that is safe. */
+  send(id: string, text: string): unknown;
+}
 
 /** Serves one webview's questions, and the few effects that any page may ask for. */
 export class PageLink implements vscode.Disposable {
@@ -14,13 +19,14 @@ export class PageLink implements vscode.Disposable {
 
   constructor(
     private readonly webview: vscode.Webview,
-    private readonly ask: Ask,
+    private readonly host: PageHost,
   ) {}
 
   receive(intent: JsonObject): void {
     // A page that has loaded again remembers none of its questions.
     if (intent.type === 'ready') this.dispose();
     if (intent.type === 'ask') this.forward(asNumber(intent.ticket) ?? 0, readQuestion(intent.question));
+    if (intent.type === 'send-prompt') this.sendPrompt(intent.rule);
     if (intent.type === 'open-file') this.openFile(intent.path);
     if (intent.type === 'export') this.export(readQuestion({ ...asObject(intent.question), type: 'export' }));
   }
@@ -35,7 +41,7 @@ export class PageLink implements vscode.Disposable {
     this.asked.delete(ticket);
     if (!question) return;
     const entry: { withdraw(): void; answer?: Answer } = {
-      withdraw: this.ask(question, (answer) => {
+      withdraw: this.host.ask(question, (answer) => {
         entry.answer = answer;
         void this.webview.postMessage({ type: 'answer', ticket, answer } satisfies AnswerMessage);
       }),
@@ -43,10 +49,18 @@ export class PageLink implements vscode.Disposable {
     this.asked.set(ticket, entry);
   }
 
+  private get details(): DetailView[] {
+    return [...this.asked.values()].flatMap(({ answer }) => (answer?.type === 'detail' ? answer.detail : []));
+  }
+
+  private sendPrompt(rule: unknown): void {
+    const [detail] = this.details;
+    const finding = detail?.advice.findings.find((one) => one.rule === rule);
+    if (detail && finding) this.host.send(detail.id, finding.prompt);
+  }
+
   private openFile(wanted: unknown): void {
-    const listed = [...this.asked.values()].flatMap(({ answer }) =>
-      answer?.type === 'detail' ? [...answer.detail.files, ...(answer.detail.opened?.files ?? [])] : [],
-    );
+    const listed = this.details.flatMap(({ files, opened }) => [...files, ...(opened?.files ?? [])]);
     const path = listed.find((file) => file.path === wanted)?.path;
     if (path === undefined) return;
     attempt(`open ${path}`, async () => {
@@ -59,7 +73,7 @@ export class PageLink implements vscode.Disposable {
 
   private export(question: Question | null): void {
     if (!question) return;
-    this.ask(question, (answer) => {
+    this.host.ask(question, (answer) => {
       if (answer.type !== 'export') return;
       attempt('save the export', async () => {
         const folder = vscode.workspace.workspaceFolders?.[0]?.uri;

@@ -1,27 +1,16 @@
 import * as vscode from 'vscode';
-import { asObject, asText } from '../core/model/json';
 import type { Snapshot } from '../core/model/snapshot';
-import { pageHtml } from '../core/page';
-import { BoardFeed, countStates, type Viewpoint } from '../core/view/board';
+import { countStates, type Viewpoint } from '../core/view/board';
 import { vitalsLine } from '../format';
 import type { HostMessage } from '../protocol';
-import { PageLink, type Ask } from './pageLink';
+import { BoardPage, type BoardHost } from './boardPage';
 
 const VIEW = 'lookout.sessions';
 
-export interface SidebarListener {
-  /** A page has loaded and shows nothing yet. */
-  ready(): void;
-  open(id: string): void;
-  ask: Ask;
-}
-
 /** The Sessions view and the activity bar's badge. */
 export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
-  private view: vscode.WebviewView | null = null;
-  /** Null until the page says that it is ready: anything posted earlier is lost. */
-  private feed: BoardFeed | null = null;
-  private pendingFocus: HostMessage | null = null;
+  page: BoardPage | null = null;
+  private waiting: HostMessage | null = null;
   private readonly registration = vscode.window.registerWebviewViewProvider(VIEW, this, {
     webviewOptions: { retainContextWhenHidden: true },
   });
@@ -31,25 +20,21 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
   });
 
   constructor(
-    private readonly assets: string,
-    private readonly listener: SidebarListener,
+    private readonly host: BoardHost,
+    private readonly onOpen: () => void,
   ) {}
 
   async resolveWebviewView(view: vscode.WebviewView): Promise<void> {
-    const { webview } = view;
-    this.view = view;
-    this.feed = null;
-    webview.options = { enableScripts: true, localResourceRoots: [] };
-    const link = new PageLink(webview, this.listener.ask);
-    webview.onDidReceiveMessage((intent: unknown) => {
-      link.receive(asObject(intent));
-      this.receive(intent);
-    });
+    const page = new BoardPage(view.webview, this.host);
+    this.page = page;
+    if (this.waiting) page.post(this.waiting);
+    this.waiting = null;
     view.onDidDispose(() => {
-      link.dispose();
-      if (this.view === view) this.view = this.feed = null;
+      page.dispose();
+      if (this.page === page) this.page = null;
     });
-    webview.html = await pageHtml(this.assets, 'sidebar.js', ['sidebar.css']);
+    await page.load(['sidebar.css']);
+    this.onOpen();
   }
 
   show(snapshot: Snapshot, viewpoint: Viewpoint): void {
@@ -58,13 +43,7 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
     if (tooltip !== (this.badge.badge?.tooltip ?? '')) {
       this.badge.badge = tooltip ? { value: needYou + failed, tooltip } : undefined;
     }
-    this.post(this.feed?.next(snapshot, viewpoint, Date.now()));
-  }
-
-  showFailure(error: Error): void {
-    const lines = [`${error.message}.`, 'It is starting again. The Lookout output channel has the details.'];
-    this.post({ type: 'disconnected', notice: { title: 'Lookout’s engine stopped', lines } });
-    this.feed &&= new BoardFeed();
+    this.page?.show(snapshot, viewpoint);
   }
 
   /** Reveals the view and gives it the keyboard. With an id, that card is selected and says where it runs. */
@@ -76,6 +55,10 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
     return this.reveal({ type: 'show-detail', id });
   }
 
+  rename(id: string): Promise<void> {
+    return this.reveal({ type: 'rename', id });
+  }
+
   dispose(): void {
     this.registration.dispose();
     this.badge.dispose();
@@ -83,21 +66,7 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
 
   private async reveal(message: HostMessage): Promise<void> {
     await vscode.commands.executeCommand(`${VIEW}.focus`);
-    if (this.feed) this.post(message);
-    else this.pendingFocus = message;
-  }
-
-  private receive(message: unknown): void {
-    const { type, id } = asObject(message);
-    if (type === 'open') this.listener.open(asText(id) ?? '');
-    if (type !== 'ready') return;
-    this.feed = new BoardFeed();
-    this.listener.ready();
-    this.post(this.pendingFocus);
-    this.pendingFocus = null;
-  }
-
-  private post(message: HostMessage | null | undefined): void {
-    if (message) void this.view?.webview.postMessage(message);
+    if (this.page) this.page.post(message);
+    else this.waiting = message;
   }
 }

@@ -6,6 +6,8 @@ import { lineageOf, sessionUnder } from '../core/view/focus';
 export class Terminals implements vscode.Disposable {
   private readonly byPid = new Map<number, vscode.Terminal>();
   private readonly subscriptions: vscode.Disposable[];
+  private isInEditor = false;
+  private wasWorking = false;
 
   constructor(private readonly onChange: () => void) {
     for (const terminal of vscode.window.terminals) void this.adopt(terminal);
@@ -13,7 +15,14 @@ export class Terminals implements vscode.Disposable {
       vscode.window.onDidOpenTerminal((terminal) => this.adopt(terminal)),
       // A terminal that is relaunched keeps its identity but gets another process.
       vscode.window.onDidChangeTerminalState((terminal) => this.adopt(terminal)),
-      vscode.window.onDidChangeActiveTerminal(onChange),
+      vscode.window.onDidChangeActiveTerminal(() => {
+        this.isInEditor = false;
+        onChange();
+      }),
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+        this.isInEditor ||= kind === Keyboard || kind === Mouse;
+      }),
       vscode.window.onDidCloseTerminal((terminal) => {
         this.forget(terminal);
         onChange();
@@ -21,13 +30,37 @@ export class Terminals implements vscode.Disposable {
     ];
   }
 
-  of(session: Session): vscode.Terminal | undefined {
-    return this.byPid.get(lineageOf(session).find((pid) => this.byPid.has(pid)) ?? 0);
+  /** An extension cannot ask what has the focus. This takes the active terminal for it until the user is in an editor. */
+  get isLookedAt(): boolean {
+    return vscode.window.state.focused && !this.isInEditor;
   }
 
-  activeSession(sessions: readonly Session[]): Session | null {
-    const [pid] = [...this.byPid].find(([, terminal]) => terminal === vscode.window.activeTerminal) ?? [];
+  withPid(pid: number): vscode.Terminal | undefined {
+    return this.byPid.get(pid);
+  }
+
+  of(session: Session | undefined): vscode.Terminal | undefined {
+    return session && this.byPid.get(lineageOf(session).find((pid) => this.byPid.has(pid)) ?? 0);
+  }
+
+  sessionIn(terminal: vscode.Terminal | undefined, sessions: readonly Session[]): Session | null {
+    const [pid] = [...this.byPid].find(([, known]) => known === terminal) ?? [];
     return pid === undefined ? null : sessionUnder(pid, sessions);
+  }
+
+  /** The session in the active terminal. When it sets to work, the user has been typing there. */
+  follow(sessions: readonly Session[]): Session | null {
+    const active = this.sessionIn(vscode.window.activeTerminal, sessions);
+    const isWorking = active?.state === 'working';
+    if (isWorking && !this.wasWorking) this.isInEditor = false;
+    this.wasWorking = isWorking;
+    return active;
+  }
+
+  show(terminal: vscode.Terminal | undefined): boolean {
+    terminal?.show();
+    this.isInEditor &&= !terminal;
+    return terminal !== undefined;
   }
 
   dispose(): void {

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { name, version } from '../../package.json';
+import { Claims } from '../../src/core/io/claims';
 import { launchBrowser } from './browser';
 import { PROJECT, until } from './sandbox';
 
@@ -14,6 +15,7 @@ const SETTINGS = {
   'workbench.colorTheme': 'Dark Modern',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
+  'security.workspace.trust.startupPrompt': 'never',
   'remote.autoForwardPorts': false,
   'remote.autoForwardPortsSource': 'output', // otherwise the idle host spends 4% of a core looking for ports
 };
@@ -36,7 +38,10 @@ async function freePort() {
 
 /** A real VS Code, as code-server in Chromium, with the packaged extension installed. */
 export class Editor {
-  static async start(sandbox, { folder, settings = {}, env: extraEnv = {}, scale = 1, prepare = () => {} }) {
+  static async start(
+    sandbox,
+    { folder, settings = {}, env: extraEnv = {}, scale = 1, offersTour = false, trusts = true, prepare = () => {} },
+  ) {
     const env = {
       ...sandbox.env,
       ...extraEnv,
@@ -60,30 +65,73 @@ export class Editor {
     });
     prepare(join(sandbox.folder('extensions'), `${name}.${name}-${version}`));
 
-    const host = `127.0.0.1:${await freePort()}`;
+    if (!offersTour) await new Claims(join(sandbox.home, '.lookout')).claim('tour');
+
+    editor.host = `127.0.0.1:${await freePort()}`;
     const flags = [
       '--auth',
       'none',
       '--bind-addr',
-      host,
+      editor.host,
       '--disable-telemetry',
       '--disable-update-check',
-      '--disable-workspace-trust',
       '--disable-proxy',
     ];
-    const server = spawn('code-server', [...folders, ...flags], { env, detached: true, stdio: 'ignore' });
-    sandbox.onDispose(async () => {
-      process.kill(-server.pid, 'SIGKILL');
-      await once(server, 'exit');
-    });
-    await until(() => fetch(`http://${host}/healthz`));
+    if (trusts) flags.push('--disable-workspace-trust');
+    editor.spawnServer = () => spawn('code-server', [...folders, ...flags], { env, detached: true, stdio: 'ignore' });
+    await editor.#serve();
+    sandbox.onDispose(() => editor.#stop());
 
     const browser = await launchBrowser(sandbox);
     sandbox.onDispose(() => browser.close());
-    editor.page = await browser.newPage({ viewport: { width: 1280, height: 860 }, deviceScaleFactor: scale });
-    await editor.page.goto(`http://${host}/?${new URLSearchParams({ folder, payload: '[["skipWelcome","true"]]' })}`);
-    await editor.activityIcon.waitFor({ timeout: 60_000 });
+    const context = await browser.newContext({ viewport: { width: 1280, height: 860 }, deviceScaleFactor: scale });
+    editor.page = await context.newPage();
+    await editor.open(folder);
     return editor;
+  }
+
+  async #serve() {
+    this.server = this.spawnServer();
+    await until(() => fetch(`http://${this.host}/healthz`));
+  }
+
+  async #stop() {
+    process.kill(-this.server.pid, 'SIGKILL');
+    await once(this.server, 'exit');
+  }
+
+  /** A folder, or a `.code-workspace` file. */
+  async open(path) {
+    this.path = path;
+    const place = {
+      [path.endsWith('.code-workspace') ? 'workspace' : 'folder']: path,
+      payload: '[["skipWelcome","true"]]',
+    };
+    await this.page.goto(`http://${this.host}/?${new URLSearchParams(place)}`);
+    await this.activityIcon.waitFor({ timeout: 60_000 });
+  }
+
+  /** Quits, which ends every terminal, and starts again. */
+  async restart() {
+    await this.page.goto('about:blank');
+    await this.#stop();
+    await this.#serve();
+    await this.open(this.path);
+  }
+
+  async newWindow(path) {
+    const other = Object.assign(new Editor(), { host: this.host, page: await this.page.context().newPage() });
+    await other.open(path);
+    return other;
+  }
+
+  /** A driven browser tells every page that it has the focus. */
+  blur() {
+    return this.page.evaluate("document.hasFocus = () => false; dispatchEvent(new Event('blur'))");
+  }
+
+  get toasts() {
+    return this.page.locator('.notification-toast');
   }
 
   configure(settings) {

@@ -6,7 +6,7 @@ import { Icon } from '../Icon';
 import { Meter } from '../Meter';
 import { Section } from './Section';
 
-export function Advice({ advice }: { advice: AdviceView }) {
+export function Advice({ advice, onSend }: { advice: AdviceView; onSend?: (rule: string) => void }) {
   return (
     <Section title="Advisor" aside={advice.grade}>
       {advice.dimensions.map(({ label, score }) => (
@@ -19,14 +19,20 @@ export function Advice({ advice }: { advice: AdviceView }) {
       {advice.verdict && <p class="minor verdict">{advice.verdict}</p>}
       <ul>
         {advice.findings.map((finding) => (
-          <Finding key={finding.rule} finding={finding} />
+          <Finding key={finding.rule} finding={finding} onSend={onSend} />
         ))}
       </ul>
     </Section>
   );
 }
 
-export function Finding({ finding, heading }: { finding: FindingView; heading?: ComponentChildren }) {
+interface FindingProps {
+  finding: FindingView;
+  heading?: ComponentChildren;
+  onSend?: (rule: string) => void;
+}
+
+export function Finding({ finding, heading, onSend }: FindingProps) {
   return (
     <li class="finding" data-rule={finding.rule}>
       <Icon name={finding.severity} />
@@ -36,7 +42,12 @@ export function Finding({ finding, heading }: { finding: FindingView; heading?: 
         <span title="Avoidable: what was paid, less what it would have cost">{finding.saving}</span>
       </div>
       <p class="minor">
-        {finding.evidence} <CopyPrompt finding={finding} />
+        {finding.evidence} <CopyPrompt finding={finding} />{' '}
+        {onSend && (
+          <button class="link send" title={finding.prompt} onClick={() => onSend(finding.rule)}>
+            Send to session
+          </button>
+        )}
       </p>
     </li>
   );

@@ -17,12 +17,14 @@ interface DetailProps {
   /** What to call it until the answer comes. */
   title?: string;
   actions?: ComponentChildren;
+  /** Whether Lookout can type into the session. */
+  takesText?: boolean;
   drawCharts?: (charts: SessionCharts) => ComponentChildren;
   onBack: () => void;
 }
 
 /** One session, in place of the list that it was opened from. Give it `id` as its key. */
-export function Detail({ connection, id, title, actions, drawCharts, onBack }: DetailProps) {
+export function Detail({ connection, id, title, actions, takesText, drawCharts, onBack }: DetailProps) {
   const [agentId, setAgentId] = useState<string | null>(null);
   const { answer } = useAnswer(connection, { type: 'detail', id, agentId, charts: drawCharts !== undefined });
   const detail = answer?.type === 'detail' ? answer.detail : null;
@@ -65,7 +67,10 @@ export function Detail({ connection, id, title, actions, drawCharts, onBack }: D
           {detail.charts && drawCharts?.(detail.charts)}
           <div class="parts">
             <Vitals detail={detail} />
-            <Advice advice={detail.advice} />
+            <Advice
+              advice={detail.advice}
+              onSend={takesText ? (rule) => connection.send({ type: 'send-prompt', rule }) : undefined}
+            />
             <Agents connection={connection} detail={detail} openId={agentId} onOpen={setAgentId} />
             <Tokens detail={detail} />
             <Activity detail={detail} />

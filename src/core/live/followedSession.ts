@@ -95,7 +95,13 @@ export class FollowedSession {
       const latest = thread.lastAt >= other.lastAt ? thread : other;
       threads.set(
         id,
-        other === EMPTY_THREAD ? thread : { ...latest, subagents: new Map([...other.subagents, ...thread.subagents]) },
+        other === EMPTY_THREAD
+          ? thread
+          : {
+              ...latest,
+              carriedTitle: thread.carriedTitle ?? other.carriedTitle,
+              subagents: new Map([...other.subagents, ...thread.subagents]),
+            },
       );
     }
     return threads;

@@ -1,11 +1,11 @@
 import { MINUTE } from '../../format';
-import type { Account } from '../usage/account';
+import { NO_ACCOUNT, type Account } from '../usage/account';
 import { NO_SPEND } from '../usage/spend';
 import type { ThreadId } from './events';
 import { askedCall, withHooks } from './hooks';
 import type { Presence } from './presence';
 import { isoTime, type Activity, type Context, type Session } from './session';
-import type { Signals, StatusReport } from './signals';
+import { NO_SIGNALS, type Signals, type StatusReport } from './signals';
 import { statusOf } from './status';
 import { stateAtRest, subagentTree } from './subagents';
 import { EMPTY_THREAD, type PendingCall, type Thread } from './thread';
@@ -90,6 +90,9 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     grade: null,
     score: null,
     criticalFindings: [],
+    pullRequestTouchedAt: isoTime(
+      [...threads.values()].reduce((last, thread) => Math.max(last, thread.pullRequestTouchedAt), 0),
+    ),
     startedAt: isoTime(presence?.startedAt ?? main.firstAt),
     lastActiveAt: isoTime(lastAt || (presence?.startedAt ?? 0)),
     process: presence && { pid: presence.pid, ancestors: presence.ancestors, host: presence.host },
@@ -100,9 +103,18 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
   return { session: flagged, expiresAt: Math.min(status.expiresAt, account.expiresAt) };
 }
 
+/** A closed session of which nothing is known. */
+export function blankSession(agent: string, id: string): Session {
+  const unknown = { presence: null, modelName: null, context: null, place: { cwd: null, project: null, branch: null } };
+  const empty = { threads: new Map(), signals: NO_SIGNALS, account: NO_ACCOUNT };
+  return describeSession({ id, agent, ...unknown, ...empty, announces: true, wentIdleAt: 0, loading: false }, 0)
+    .session;
+}
+
 function titleOf(main: Thread, presence: Presence | null): Pick<Session, 'title' | 'titleSource'> {
+  const userTitle = main.userTitle ?? presence?.userTitle ?? null;
   const titles = [
-    { titleSource: 'user', title: main.userTitle ?? presence?.userTitle ?? null },
+    { titleSource: 'user', title: userTitle === main.carriedTitle ? null : userTitle },
     { titleSource: 'update_state', title: main.stated.title },
     { titleSource: 'agent', title: main.agentTitle ?? presence?.agentTitle ?? null },
     { titleSource: 'prompt', title: main.firstPrompt },

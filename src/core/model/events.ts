@@ -90,6 +90,8 @@ export type ThreadEvent =
   | { type: 'relocated'; cwd: string }
   | { type: 'settings'; settings: Partial<Settings> }
   | { type: 'titled'; by: 'user' | 'agent'; title: string }
+  /** The user gave this title to an earlier conversation, and the agent copied it to this one. */
+  | { type: 'title-carried'; title: string }
   /** `text` is null when the harness, not a person, started the turn. */
   | { type: 'prompted'; text: string | null }
   | { type: 'replied'; gist: string | null }

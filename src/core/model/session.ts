@@ -108,6 +108,8 @@ export interface Session extends Spend, Settings {
   grade: Grade | null;
   score: number | null;
   criticalFindings: Finding[];
+  /** When it last ran `gh pr` or `git push`. */
+  pullRequestTouchedAt: string | null;
   startedAt: string | null;
   lastActiveAt: string | null;
   process: { pid: number | null; ancestors: readonly number[]; host: string | null } | null;

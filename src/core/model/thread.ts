@@ -28,6 +28,7 @@ export interface Thread extends Settings {
   branch: string | null;
   version: string | null;
   userTitle: string | null;
+  carriedTitle: string | null;
   agentTitle: string | null;
   firstPrompt: string | null;
   turn: 'none' | 'open' | 'completed' | 'interrupted' | 'failed';
@@ -41,6 +42,8 @@ export interface Thread extends Settings {
   pending: readonly PendingCall[];
   lastEndedCall: string | null;
   stated: Statement;
+  /** When a command that may have changed a pull request last ended. */
+  pullRequestTouchedAt: number;
   /** When `stated` last raised a flag. */
   flaggedAt: number;
   limits: { windows: readonly LimitWindow[]; at: number } | null;
@@ -63,6 +66,7 @@ export const EMPTY_THREAD: Thread = {
   branch: null,
   version: null,
   userTitle: null,
+  carriedTitle: null,
   agentTitle: null,
   firstPrompt: null,
   model: null,
@@ -78,6 +82,7 @@ export const EMPTY_THREAD: Thread = {
   left: false,
   pending: [],
   lastEndedCall: null,
+  pullRequestTouchedAt: 0,
   stated: NOTHING_STATED,
   flaggedAt: 0,
   limits: null,
@@ -118,6 +123,8 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
       return event.settings;
     case 'titled':
       return event.by === 'user' ? { userTitle: event.title } : { agentTitle: event.title };
+    case 'title-carried':
+      return { carriedTitle: event.title };
     case 'prompted':
       return prompted(thread, event.text, at);
     case 'replied':
@@ -214,6 +221,7 @@ function toolEnded(thread: Thread, event: ThreadEvent & { type: 'tool-ended' }, 
   const { callId, agentId, outcome } = event;
   const call = thread.pending.find(({ id }) => id === callId);
   const changes: Changes = { pending: thread.pending.filter((other) => other !== call), lastEndedCall: callId };
+  if (call?.kind === 'command' && /\b(gh pr|git push)\b/.test(call.target ?? '')) changes.pullRequestTouchedAt = at;
   if (call?.kind !== 'agent') return changes;
   if (agentId) changes.subagents = described(thread, agentId, { callId, description: call.target });
   if (outcome !== 'detached') changes.endings = new Map(thread.endings).set(callId, { outcome, at });

@@ -11,6 +11,8 @@ export interface SlashCommand {
   description: string;
   /** True when it changes the conversation for good, so that the user should be asked first. */
   confirm?: boolean;
+  /** True when its screen is one that Lookout can read limits from. */
+  showsLimits?: boolean;
 }
 
 /** How to start the MCP server that offers `update_state`. */

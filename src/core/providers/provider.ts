@@ -8,6 +8,7 @@ import type { Problem } from '../model/snapshot';
 import type { Thread } from '../model/thread';
 import type { PriceList } from '../usage/prices';
 import type { Request } from '../usage/request';
+import type { Launcher } from './launcher';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -85,6 +86,8 @@ export interface Provider {
   name: string;
   prices: PriceList;
   habits: Habits;
+  /** Without one, its sessions are only observed. */
+  launcher?: Launcher;
   /** Where the agent keeps its files, under the home folder, unless `rootVariable` lists other folders. */
   homeFolder: string;
   rootVariable: string;

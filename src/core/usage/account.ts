@@ -4,7 +4,7 @@ import type { Session, StatusLine } from '../model/session';
 import type { StatusReport } from '../model/signals';
 import type { ReportedTotal, Thread } from '../model/thread';
 import { totalTokens } from './request';
-import { addRequest, emptySpend, type Spend } from './spend';
+import { addRequest, emptySpend, NO_SPEND, type Spend } from './spend';
 import type { Story } from './story';
 
 export const BURN_WINDOW = 5 * MINUTE;
@@ -21,6 +21,17 @@ export interface Account {
   /** When a request next leaves the burn rate's window. */
   expiresAt: number;
 }
+
+export const NO_ACCOUNT: Account = {
+  total: NO_SPEND,
+  byThread: new Map(),
+  unpricedModels: [],
+  burnRate: { tokensPerMinute: 0, usdPerHour: 0 },
+  reportedCostUsd: null,
+  statusLineCost: null,
+  parentId: null,
+  expiresAt: Infinity,
+};
 
 export interface AccountSources {
   story: Story;

@@ -1,11 +1,12 @@
 import { compact, counted } from '../../format';
 import type { Card, HostMessage, Layout, Notice } from '../../protocol';
+import { inArrangedOrder, type Arrangement } from '../fleet/arrangement';
 import type { RootReport, Snapshot } from '../model/snapshot';
 import { calendarFor } from '../model/days';
 import { keyOf, type Session } from '../model/session';
 import { printable } from '../model/text';
 import { totalTokens } from '../usage/request';
-import { cardOf } from './card';
+import { cardOf, type Steering } from './card';
 import { limitRowsOf } from './limits';
 import { isUnread, type ReadMarks } from './readMarks';
 import { folderName, projectNames, sharedFilesNote, spendOf } from './wording';
@@ -15,11 +16,14 @@ const MOST_PROBLEMS_SHOWN = 3;
 /** What only the host knows about the sessions. */
 export interface Viewpoint {
   marks: ReadMarks;
-  inWorkspace(session: Session): boolean;
+  inWorkspace: (session: Session) => boolean;
   /** Whether its terminal is in this window. */
   isHere(session: Session): boolean;
   active: Session | null;
   demo: boolean;
+  arrangement?: Arrangement;
+  steeringOf?(session: Session): Steering | null;
+  pullRequestOf?(session: Session): Card['pullRequest'];
 }
 
 /** Oldest first, and by nothing that changes while a session runs, so that cards do not jump. */
@@ -47,12 +51,13 @@ export class BoardFeed {
   /** Null when the page already shows all of it. */
   next(snapshot: Snapshot, viewpoint: Viewpoint, now: number): HostMessage | null {
     const calendar = calendarFor();
-    const open = snapshot.sessions.filter(({ state }) => state !== 'closed');
+    const open = onBoard(snapshot.sessions, viewpoint);
     const closed = snapshot.sessions
       .filter(
         ({ state, lastActiveAt }) =>
           state === 'closed' && lastActiveAt !== null && calendar(Date.parse(lastActiveAt)) >= calendar(now),
       )
+      .filter((session) => !viewpoint.steeringOf?.(session))
       .sort((a, b) => compare(b.lastActiveAt ?? '', a.lastActiveAt ?? ''));
 
     const cards: Card[] = [];
@@ -63,6 +68,9 @@ export class BoardFeed {
         unread: isUnread(viewpoint.marks, session),
         here: viewpoint.isHere(session),
         shared: sharedFilesNote(snapshot, session),
+        pinned: viewpoint.arrangement?.pinned.includes(keyOf(session)),
+        steering: viewpoint.steeringOf?.(session),
+        pullRequest: viewpoint.pullRequestOf?.(session),
       };
       const [last, standing] = [previous.get(keyOf(session)), JSON.stringify(extras)];
       if (last?.session !== session || last.standing !== standing) cards.push(cardOf(session, extras));
@@ -91,6 +99,15 @@ export class BoardFeed {
   }
 }
 
+/** The keys of the cards that are not folded away, from top to bottom. */
+export function cardOrder(sessions: readonly Session[], viewpoint: Viewpoint): string[] {
+  return groupsOf(onBoard(sessions, viewpoint), viewpoint).flatMap(({ cards }) => cards);
+}
+
+function onBoard(sessions: readonly Session[], viewpoint: Viewpoint): Session[] {
+  return sessions.filter((session) => session.state !== 'closed' || viewpoint.steeringOf?.(session));
+}
+
 function groupsOf(open: readonly Session[], viewpoint: Viewpoint): Layout['groups'] {
   const groups = new Map<string, { name: string; path: string; cards: string[] }>();
   const inWorkspace = new Set<string>();
@@ -101,12 +118,17 @@ function groupsOf(open: readonly Session[], viewpoint: Viewpoint): Layout['group
     group.cards.push(keyOf(session));
     if (viewpoint.inWorkspace(session)) inWorkspace.add(path);
   }
+  const { arrangement } = viewpoint;
   const all = [...groups.values()];
   const rank = ({ path }: { path: string }) => Number(!inWorkspace.has(path));
   const names = projectNames([...groups.keys()]);
   return all
     .sort((a, b) => rank(a) - rank(b) || compare(a.name.toLowerCase(), b.name.toLowerCase()) || compare(a.path, b.path))
-    .map((group) => ({ ...group, name: names.get(group.path) ?? group.name }));
+    .map((group) => ({
+      ...group,
+      name: names.get(group.path) ?? group.name,
+      cards: arrangement ? inArrangedOrder(arrangement, group.cards) : group.cards,
+    }));
 }
 
 function todayOf(today: NonNullable<Snapshot['today']>): Layout['today'] {

@@ -17,23 +17,41 @@ import {
 
 const MOST_SUBAGENT_ROWS = 6;
 
+/** What Lookout can do with a session that it started. */
+export interface Steering {
+  /** For a card with no agent running behind it. */
+  kind: 'shell' | 'dormant' | null;
+  takesText: boolean;
+  held: string | null;
+}
+
+const KINDS = { shell: 'Shell', dormant: 'Dormant' };
+
 /** What a card shows that the session alone does not say. */
 export interface CardExtras {
   unread: boolean;
   here: boolean;
   shared: { short: string; long: string } | null;
+  pinned?: boolean;
+  steering?: Steering | null;
+  pullRequest?: Card['pullRequest'];
 }
 
-export function cardOf(session: Session, { unread, here, shared }: CardExtras): Card {
+export function cardOf(session: Session, extras: CardExtras): Card {
+  const { unread, here, shared, pinned = false, steering, pullRequest = null } = extras;
+  const kind = steering?.kind;
   const { context, activity } = session;
-  const [title, status, line] = [titleOf(session), statusOf(session), lineOf(session)];
+  const [title, status, line] = [titleOf(session), kind ? KINDS[kind] : statusOf(session), lineOf(session)];
   const current = session.state === 'closed' ? [] : session.subagents.filter((agent) => agent.current);
   const subagents = subagentRows(current, session.loading);
-  const vitals = session.loading ? [] : vitalsOf(session).map(([label, text]) => `${label}: ${text}`);
-  const elsewhere = here ? null : whereOf(session);
+  const vitals =
+    session.loading || (kind && session.usage.requests === 0)
+      ? []
+      : vitalsOf(session).map(([label, text]) => `${label}: ${text}`);
+  const elsewhere = here || (steering && !session.process) ? null : whereOf(session);
   return {
     id: keyOf(session),
-    look: lookOf(session),
+    look: kind ?? lookOf(session),
     status,
     title,
     since: session.stateSince ? Date.parse(session.stateSince) : null,
@@ -48,13 +66,25 @@ export function cardOf(session: Session, { unread, here, shared }: CardExtras): 
       label: percentOf(context),
       level: session.state === 'closed' ? 'normal' : levelOf(context),
     },
-    cost: costOf(session),
+    cost: kind && session.usage.requests === 0 ? UNKNOWN : costOf(session),
     grade: session.grade,
     sharedFiles: shared?.short ?? null,
-    tooltip: [title, `${status}: ${textOf(line)}`, '', ...vitals, shared?.long ?? null, session.cwd, elsewhere]
+    tooltip: [
+      title,
+      kind === 'shell' ? status : `${status}: ${textOf(line)}`,
+      '',
+      ...vitals,
+      shared?.long ?? null,
+      session.cwd,
+      elsewhere,
+    ]
       .filter((row) => row !== null)
       .join('\n'),
     unread,
+    pinned,
+    control: steering ? (steering.takesText ? 'text' : 'terminal') : null,
+    held: steering?.held ?? null,
+    pullRequest,
     elsewhere,
   };
 }

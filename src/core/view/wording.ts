@@ -7,7 +7,9 @@ import { oneLine, printable, relativeTo } from '../model/text';
 import { totalTokens, writtenTokens } from '../usage/request';
 import type { Spend } from '../usage/spend';
 
-const STATUS: Record<CardLook, string> = {
+type SessionLook = Exclude<CardLook, 'shell' | 'dormant'>;
+
+const STATUS: Record<SessionLook, string> = {
   working: 'Working',
   permission: 'Needs permission',
   question: 'Has a question',
@@ -18,7 +20,7 @@ const STATUS: Record<CardLook, string> = {
   closed: 'Closed',
 };
 
-export function lookOf({ state, waitingFor }: Session): CardLook {
+export function lookOf({ state, waitingFor }: Session): SessionLook {
   return state === 'needs-input' ? (waitingFor?.kind ?? 'dialog') : state;
 }
 

@@ -16,9 +16,17 @@ export function createDecoder({ role, sessionId, thread }: SessionFile & { sessi
     }
     case 'agent-meta':
       return (meta) => decodeAgentMeta(meta, thread ?? '');
+    case 'title-note':
+      return decodeTitleNote;
     case 'model-calls':
       return createModelCallDecoder(sessionId);
   }
+}
+
+/** `/clear` copies a title to the next conversation, whose transcript cannot tell it from one that the user gave. */
+function decodeTitleNote({ by, customTitle }: JsonObject): Decoded {
+  const title = oneLine(asText(customTitle));
+  return by === 'carried' && title ? { ...NOTHING, events: [{ type: 'title-carried', title }] } : NOTHING;
 }
 
 /** `finished` is left unread: it is set on failure too, and never when Claude Code is hung up on. */

@@ -4,6 +4,7 @@ import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { createDecoder } from './decode';
 import { habits } from './habits';
+import { launcher } from './launcher';
 import { place } from './layout';
 import { FIVE_HOURS, WEEK } from './limits';
 import { decodePayload } from './payloads';
@@ -21,6 +22,7 @@ export const claude: Provider = {
   environmentSetting: 'claudeCode.environmentVariables',
   prices,
   habits,
+  launcher,
   place,
   createDecoder,
   createUsageReader,

@@ -52,7 +52,7 @@ export const launcher: Launcher = {
   ],
   commands: [
     { line: '/context', description: 'Show what fills the context window' },
-    { line: '/usage', description: 'Show the plan’s limits and this session’s cost' },
+    { line: '/usage', description: 'Show the plan’s limits and this session’s cost', showsLimits: true },
     { line: '/compact', description: 'Replace the conversation with a summary of it', confirm: true },
     { line: '/model', description: 'Choose the model' },
     { line: '/effort', description: 'Choose how much the model thinks' },

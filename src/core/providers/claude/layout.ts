@@ -1,11 +1,12 @@
 import type { Placement } from '../provider';
 
-export type Role = 'transcript' | 'agent-meta' | 'model-calls';
+export type Role = 'transcript' | 'agent-meta' | 'model-calls' | 'title-note';
 
 /**
  *     sessions/<pid>.json                                        the live registry
  *     projects/<folder>/<id>.jsonl                               a session
  *     projects/<folder>/agent-<agent>.jsonl                      a sub-agent, in 2.0
+ *     projects/<folder>/<id>/custom-title.json                   who gave it its title
  *     projects/<folder>/<id>/subagents/…/agent-<agent>.jsonl     a sub-agent, with its .meta.json
  *     projects/<folder>/<id>/subagents/model-calls/calls.jsonl.record    compaction calls
  *
@@ -17,6 +18,7 @@ export function place(path: readonly string[], isFolder: boolean): Placement | n
   if (top === 'sessions') return isFolder && path.length === 1 ? { kind: 'registry' } : null;
   if (top !== 'projects') return null;
   if (sessionId === undefined) return isFolder ? { kind: 'shelf' } : null;
+  if (section === 'custom-title.json' && !isFolder) return file(sessionId, null, 'title-note');
   if (section === undefined ? name === 'memory' : section !== 'subagents') return null;
   if (isFolder) return { kind: 'session-folder', sessionId };
 
@@ -28,5 +30,11 @@ export function place(path: readonly string[], isFolder: boolean): Placement | n
 }
 
 function file(sessionId: string | null, thread: string | null, role: Role): Placement {
-  return { kind: 'file', format: role === 'agent-meta' ? 'document' : 'lines', sessionId, thread, role };
+  return {
+    kind: 'file',
+    format: role === 'agent-meta' || role === 'title-note' ? 'document' : 'lines',
+    sessionId,
+    thread,
+    role,
+  };
 }

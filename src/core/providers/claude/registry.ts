@@ -108,7 +108,7 @@ function announcementIn(entry: JsonObject): Omit<Presence, 'sessionId' | 'starte
   const status = statusIn(entry);
   const name = oneLine(asText(entry.name));
   const switchedAt = asTime(entry.sessionSince) ?? 0;
-  // After /clear the entry still has the title that was generated for the conversation before.
+  // After /clear the entry still has the title of the conversation before.
   const namesThisSession = (asTime(entry.nameSince) ?? Infinity) >= switchedAt;
   return {
     status,
@@ -116,7 +116,7 @@ function announcementIn(entry: JsonObject): Omit<Presence, 'sessionId' | 'starte
     statusAt: asTime(entry.statusUpdatedAt) ?? asTime(entry.updatedAt) ?? asTime(entry.startedAt) ?? 0,
     detail: status === 'dialog' && entry.waitingFor !== 'dialog open' ? oneLine(asText(entry.waitingFor)) : null,
     cwd: asText(entry.cwd),
-    userTitle: entry.nameSource === 'user' ? name : null,
+    userTitle: entry.nameSource === 'user' && namesThisSession ? name : null,
     agentTitle: entry.nameSource === 'auto' && namesThisSession ? name : null,
     host: hostIn(entry),
     version: oneLine(asText(entry.version)),

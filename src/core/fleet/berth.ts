@@ -1,0 +1,48 @@
+import { asNumber, asObject, asObjects, asText } from '../model/json';
+
+/** The agent of a plain shell's card. */
+export const SHELL = 'shell';
+
+/** A terminal that Lookout started, or will start again. It outlasts its process, and its session's `/clear`. */
+export interface Berth {
+  id: string;
+  agent: string;
+  sessionId: string;
+  cwd: string;
+  title: string | null;
+  /** False while there is no conversation to resume. */
+  prompted: boolean;
+  startedAt: number;
+  /** The terminal's process. */
+  pid: number | null;
+  launchId: string | null;
+  model: string | null;
+  effort: string | null;
+  /** The session that has been told the title which its agent chose. */
+  titledSession: string | null;
+}
+
+export function storedBerths(berths: readonly Berth[]): unknown {
+  return { version: 1, berths };
+}
+
+export function berthsFrom(stored: unknown): Berth[] {
+  return asObjects(asObject(stored).berths).flatMap((berth) => {
+    const [id, agent, sessionId, cwd] = [berth.id, berth.agent, berth.sessionId, berth.cwd].map(asText);
+    if (!id || !agent || !sessionId || !cwd) return [];
+    return {
+      id,
+      agent,
+      sessionId,
+      cwd,
+      title: asText(berth.title),
+      prompted: berth.prompted === true,
+      startedAt: asNumber(berth.startedAt) ?? 0,
+      pid: asNumber(berth.pid),
+      launchId: asText(berth.launchId),
+      model: asText(berth.model),
+      effort: asText(berth.effort),
+      titledSession: asText(berth.titledSession),
+    };
+  });
+}

@@ -1,0 +1,159 @@
+import * as vscode from 'vscode';
+import { renamed, withPinToggled } from '../../core/fleet/arrangement';
+import { HOLD_REASONS } from '../../core/launch/outbox';
+import { asObject, asText } from '../../core/model/json';
+import { keyOf } from '../../core/model/session';
+import { oneLine } from '../../core/model/text';
+import { counted, SECOND } from '../../format';
+import type { App } from '../app';
+import { asToastText } from '../plainText';
+import { pickChoices, pickFolder, pickProvider } from './launchPicker';
+import type { Member } from './member';
+
+const LONGEST_NAME = 100;
+
+/** A card's menu and keys name their session. Anywhere else, a command is for the one in the active terminal. */
+function keyIn(app: App, argument: unknown): string | null {
+  return asText(asObject(argument).session) ?? (app.active && keyOf(app.active));
+}
+
+/** In an untrusted workspace Lookout only observes: an agent would run that workspace's hooks. */
+function mayAct(): boolean {
+  if (!vscode.workspace.isTrusted)
+    void vscode.window.showWarningMessage('Lookout only observes until you trust this workspace.');
+  return vscode.workspace.isTrusted;
+}
+
+function forCard(run: (app: App, key: string, argument: unknown) => unknown) {
+  return (app: App, argument?: unknown) => {
+    const key = keyIn(app, argument);
+    return key === null ? say('Go to a session’s terminal first, or use its card’s menu.') : run(app, key, argument);
+  };
+}
+
+function forMember(run: (member: Member, app: App, argument: unknown) => unknown) {
+  return forCard((app, key, argument) => {
+    const member = app.fleet.memberOf(key);
+    if (!member) return say('Lookout did not start this session, so it leaves it alone.');
+    return mayAct() && run(member, app, argument);
+  });
+}
+
+function forAgent(
+  run: (
+    member: Member & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> },
+    argument: unknown,
+  ) => unknown,
+) {
+  return forMember((member, _, argument) => {
+    const { relay, outbox, provider } = member;
+    if (!relay || !outbox || !provider)
+      return say('Lookout cannot see this terminal’s prompt, so it types nothing there.');
+    return run(Object.assign(member, { relay, outbox, provider }), argument);
+  });
+}
+
+function say(text: string): void {
+  void vscode.window.showInformationMessage(asToastText(text));
+}
+
+async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
+}
+
+async function mayEnd(members: readonly Member[], action: 'Close' | 'Restart'): Promise<boolean> {
+  const busy = members.filter(
+    ({ session }) => session?.unflaggedState === 'working' || session?.unflaggedState === 'needs-input',
+  );
+  const titles = busy.map(({ session }) => session?.title ?? 'New session').join('\n');
+  return (
+    busy.length === 0 || confirm(`${action} ${counted(busy.length, 'session')} in the middle of work?`, titles, action)
+  );
+}
+
+async function launch(app: App, what: 'agent' | 'agent-with-choices' | 'shell'): Promise<void> {
+  if (!mayAct()) return;
+  const provider = what === 'shell' ? null : await pickProvider();
+  const folder = provider === undefined ? undefined : await pickFolder();
+  if (provider === undefined || folder === undefined) return;
+  const choices = provider && what === 'agent-with-choices' ? await pickChoices(provider, folder) : {};
+  if (choices) app.fleet.launch(provider, folder, choices);
+}
+
+async function close(app: App, members: readonly Member[]): Promise<void> {
+  const loose = members.filter(({ key }) => !app.arrangement.pinned.includes(key));
+  if (loose.length < members.length)
+    say(members.length === 1 ? 'This card is pinned. Unpin it to close it.' : 'Pinned cards stay open.');
+  if (await mayEnd(loose, 'Close')) for (const member of loose) member.close();
+}
+
+const slash = (line: string | null) =>
+  forAgent(async (member) => {
+    const { commands } = member.provider.launcher;
+    const items = commands.map((command) => ({ ...command, label: command.line }));
+    const command = line
+      ? items.find(({ label }) => label === line)
+      : await vscode.window.showQuickPick(items, { matchOnDescription: true });
+    if (!command || (command.confirm && !(await confirm(`Send ${command.line}?`, `${command.description}.`, 'Send'))))
+      return;
+    member.outbox.send(command.line, command.line);
+    member.terminal?.show();
+    const { reason } = member.outbox;
+    if (reason) vscode.window.setStatusBarMessage(`${command.line} is held, since ${HOLD_REASONS[reason]}`, 5 * SECOND);
+    if (
+      command.showsLimits &&
+      (await vscode.window.showInformationMessage(
+        `Copy what ${command.line} shows, and Lookout can read your limits from it.`,
+        'Read Clipboard',
+      ))
+    ) {
+      await vscode.commands.executeCommand('lookout.pasteLimits');
+    }
+  });
+
+function step(app: App, by: 1 | -1): void {
+  const here = app.cardsHere();
+  const index = here.findIndex((session) => session === app.active);
+  const next = here.at(index < 0 ? Math.min(by, 0) : (index + by) % here.length);
+  if (next) app.open(keyOf(next));
+  else vscode.window.setStatusBarMessage('No session runs in this window', 3 * SECOND);
+}
+
+export const fleetCommands = {
+  newSession: (app) => launch(app, 'agent'),
+  newSessionWith: (app) => launch(app, 'agent-with-choices'),
+  newShell: (app) => launch(app, 'shell'),
+  nextSession: (app) => step(app, 1),
+  previousSession: (app) => step(app, -1),
+  maximise: () => vscode.commands.executeCommand('workbench.action.toggleMaximizedPanel'),
+
+  rename: forCard((app, key, argument) => {
+    const { text } = asObject(argument);
+    if (typeof text !== 'string') return app.sidebar.rename(key);
+    const name = oneLine(text, LONGEST_NAME);
+    const replaced = app.snapshot.sessions.find((session) => keyOf(session) === key)?.title ?? null;
+    app.arrange((arrangement) => renamed(arrangement, key, name, replaced));
+    return name && vscode.workspace.isTrusted && app.fleet.memberOf(key)?.tellTitle(name);
+  }),
+  pin: forCard((app, key) => app.arrange((arrangement) => withPinToggled(arrangement, key))),
+  openPullRequest: forCard((app, key) => app.pullRequests.open(app.sessionOf(key))),
+  close: forMember((member, app) => close(app, [member])),
+  closeAll: (app) => mayAct() && close(app, app.fleet.members),
+  restart: forMember(async (member) => (await mayEnd([member], 'Restart')) && member.restart(true)),
+  async restartAll(app) {
+    const running = app.fleet.members.filter(({ provider, hasEnded }) => provider && !hasEnded);
+    if (mayAct() && (await mayEnd(running, 'Restart'))) for (const member of running) member.restart(false);
+  },
+
+  clear: forAgent(({ outbox, provider }) => outbox.clear(provider.launcher.clearLine)),
+  cancelHeld: forAgent(({ outbox }) => outbox.cancel()),
+  slashContext: slash('/context'),
+  slashUsage: slash('/usage'),
+  slashCompact: slash('/compact'),
+  slashModel: slash('/model'),
+  slashMenu: slash(null),
+  switchMode: forAgent(async ({ relay }) => {
+    if ((await relay.press('next-mode')) !== 'done')
+      say('The mode can be switched only while the agent is at its prompt.');
+  }),
+} satisfies Record<string, (app: App, argument?: unknown) => unknown>;

@@ -1,0 +1,363 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assertAccessible, screenshot } from '../support/browser';
+import { Editor } from '../support/editor';
+import { gate, startMessagesApi, text, tool } from '../support/messagesApi';
+import { setUpClaude } from '../support/realClaude';
+import { Sandbox, until } from '../support/sandbox';
+
+const isAlive = (pid) => existsSync(`/proc/${pid}`);
+
+describe('a fleet started from Lookout, with the real Claude Code in a real VS Code', function () {
+  this.bail(true);
+  const titles = { one: 'Fix the cart', two: 'Plan the schema', block: 'Migrate the data', slow: 'Take your time' };
+  const script = {
+    one: [{ blocks: [text('The bug is in src/cart.ts:2:7 as I thought.')] }],
+    block: [{ blocks: [tool('Bash', { command: 'touch migrated.txt' })] }],
+    slow: [{ when: gate().opened, blocks: [text('Never.')] }],
+    state: [{ blocks: [tool('mcp__lookout__update_state', { title: 'Named by the agent' })] }],
+    cut: [
+      {
+        blocks: [text('Nearly full.')],
+        usage: { input_tokens: 10, cache_read_input_tokens: 300_000, output_tokens: 9 },
+      },
+    ],
+  };
+  const requests = [];
+  let sandbox, editor, claude, sidebar, shop;
+
+  const card = (title) => sidebar.locator('.card', { has: sidebar.locator('.title', { hasText: title }) });
+  const shows = (title, look, pattern = /./) =>
+    until(
+      async () =>
+        (await card(title).getAttribute('data-look', { timeout: 500 })) === look &&
+        pattern.test(await card(title).innerText()),
+    );
+  const cardsAre = (...expected) =>
+    until(async () => (await sidebar.locator('[role=listbox] .title').allInnerTexts()).join() === expected.join());
+  const activeIs = (title) =>
+    until(
+      async () =>
+        (await sidebar.locator('.card[aria-current][aria-selected=true] .title').innerText({ timeout: 500 })) === title,
+    );
+  const pids = () =>
+    claude
+      .registry()
+      .map(({ pid }) => pid)
+      .filter(isAlive)
+      .sort();
+  const inTerminal = () =>
+    until(() => editor.page.evaluate("document.activeElement.classList.contains('xterm-helper-textarea')"));
+  const inList = () =>
+    until(() => sidebar.evaluate("document.hasFocus() && document.activeElement.matches('.card, .start')"));
+  async function press(title, ...keys) {
+    await editor.page.keyboard.press('Control+Alt+a');
+    await inList();
+    await card(title).focus();
+    for (const key of keys) await editor.page.keyboard.press(key);
+  }
+  async function prompt(words, title, look) {
+    await shows('New session', 'idle', /Waiting for a prompt/);
+    await editor.terminalShows(/❯/);
+    await editor.type(words);
+    await shows(title, look);
+  }
+
+  before(async () => {
+    sandbox = new Sandbox();
+    shop = sandbox.folder('shop');
+    execFileSync('git', ['init', '-q', '-b', 'main', shop], { env: sandbox.env });
+    writeFileSync(join(sandbox.folder('shop', 'src'), 'cart.ts'), '// The cart.\nconst total = 0;\n');
+    const api = await startMessagesApi(sandbox, script, titles, {
+      onRequest: (body) => requests.push(JSON.stringify(body)),
+    });
+    claude = setUpClaude(sandbox, api, [shop]);
+    writeFileSync(join(sandbox.folder('.claude'), 'settings.json'), '{ "permissions": { "defaultMode": "default" } }');
+    const quiet = { 'lookout.alerts.blocked': false, 'lookout.alerts.finished': false, 'lookout.alerts.failed': false };
+    editor = await Editor.start(sandbox, {
+      folder: shop,
+      env: claude.env,
+      settings: { ...quiet, 'lookout.claude.command': '/no/such/claude' },
+    });
+    await editor.page.keyboard.press('Control+Alt+a');
+    await editor.command('Lookout: Show Sessions');
+    sidebar = await editor.webview('h1');
+  });
+  afterEach(async function () {
+    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-fleet');
+  });
+  after(() => sandbox.dispose());
+
+  it('starts nothing on opening, and shows a missing CLI as a failed card with the fix', async () => {
+    await sidebar.getByRole('button', { name: 'New Session' }).waitFor();
+    assert.equal(await editor.page.locator('.xterm').count(), 0);
+    await sidebar.getByRole('button', { name: 'New Session' }).click();
+    await shows('New session', 'error', /\/no\/such\/claude.*Set lookout\.claude\.command/);
+    await screenshot(editor.page.locator('.part.sidebar'), 'fleet-missing');
+  });
+
+  it('shows a launch that exits at once as failed, and tries again on Enter', async () => {
+    const broken = join(sandbox.home, 'broken');
+    writeFileSync(broken, '#!/bin/sh\necho "No licence found"\nexit 3\n', { mode: 0o755 });
+    editor.configure({ 'lookout.claude.command': broken });
+    await until(
+      async () => (
+        await card('New session').click(),
+        await sleep(1000),
+        /exited at once, with code 3: No licence found/.test(await card('New session').innerText())
+      ),
+    );
+    editor.configure({ 'lookout.claude.command': claude.program, 'lookout.claude.updateState': true });
+    await sleep(2000);
+    await editor.command('Notifications: Clear All Notifications');
+    await press('New session', 'Enter');
+    await prompt('Fix it #one', titles.one, 'idle');
+    await editor.page.locator('.part.panel').getByText(titles.one).first().waitFor();
+  });
+
+  it('makes a link of a file in the output, with its line and column', async () => {
+    await editor.terminalShows(/src\/cart\.ts:2:7/);
+    const { x, y } = await editor.page
+      .locator('.xterm-rows:visible span', { hasText: 'cart.ts' })
+      .evaluate(({ firstChild }) => {
+        const range = new Range();
+        range.setStart(firstChild, firstChild.data.indexOf('cart.ts'));
+        range.setEnd(firstChild, range.startOffset + 1);
+        return range.getBoundingClientRect().toJSON();
+      });
+    await editor.page.mouse.move(x + 4, y + 8, { steps: 3 });
+    // The editor's own links say "Open file in editor".
+    await editor.page.locator('.monaco-hover:visible', { hasText: /Open file\s*\(/ }).waitFor();
+    await editor.page.keyboard.down('Control');
+    await editor.page.mouse.click(x + 4, y + 8);
+    await editor.page.keyboard.up('Control');
+    await editor.page.locator('.statusbar').getByText('Ln 2, Col 7').waitFor();
+    await editor.command('View: Close All Editors');
+  });
+
+  it('starts more by each key: from a terminal, from the list, and by the focus key twice', async () => {
+    await card(titles.one).click();
+    await inTerminal();
+    await editor.page.keyboard.press('Control+Alt+g');
+    await prompt('Plan it #two', titles.two, 'idle');
+    await press(titles.two, 'g');
+    await prompt('Migrate #block', titles.block, 'permission');
+    await press(titles.block, 'Control+Alt+a');
+    await shows('New session', 'idle', /Waiting for a prompt/);
+    await press(titles.one, 't');
+    await cardsAre(titles.one, titles.two, titles.block, 'New session', 'Shell');
+    await editor.terminalShows(/[#$] /);
+    await editor.type('echo hello');
+    await shows('echo hello', 'shell');
+    assert.equal(pids().length, 4);
+  });
+
+  it('goes from terminal to terminal, and the selection follows', async () => {
+    for (const [key, title] of [
+      ['j', titles.one],
+      ['j', titles.two],
+      ['u', titles.one],
+      ['y', titles.block],
+    ]) {
+      await inTerminal();
+      await editor.page.keyboard.press(`Control+Alt+${key}`);
+      await activeIs(title);
+    }
+    await editor.terminalShows(/touch migrated\.txt/);
+  });
+
+  it('holds a rename while a permission prompt is open, and approves nothing', async () => {
+    await press(titles.block, 'r');
+    await editor.page.keyboard.type('Dropped');
+    await editor.page.keyboard.press('Escape');
+    await inList();
+    await editor.page.keyboard.press('r');
+    await assertAccessible(sidebar);
+    await editor.page.keyboard.type('Migration');
+    await editor.page.keyboard.press('Enter');
+    await shows('Migration', 'permission', /Held, since the agent is waiting for your answer: \/rename Migration/);
+    await sleep(1500);
+    assert.ok(!existsSync(join(shop, 'migrated.txt')));
+    await screenshot(editor.page, 'fleet');
+    await assertAccessible(sidebar);
+    await editor.press('Escape');
+    await until(() => claude.registry().some(({ name }) => name === 'Migration'));
+    assert.ok(!existsSync(join(shop, 'migrated.txt')));
+    await editor.type('Again #block');
+    await shows('Migration', 'permission');
+  });
+
+  it('holds a toolbar command over half-typed input, and sends it afterwards', async () => {
+    await press(titles.two, 'Enter');
+    await activeIs(titles.two);
+    await inTerminal();
+    await editor.page.keyboard.type('half a thou');
+    await editor.terminalShows(/half a thou/);
+    await editor.page.getByRole('button', { name: 'Send /context' }).click();
+    await shows(titles.two, 'idle', /Held, since there is text in the input box: \/context/);
+    await editor.press('Control+u');
+    await editor.terminalShows(/Context Usage|Free space|Autocompact/);
+    assert.ok(!requests.some((request) => request.includes('half a thou')));
+  });
+
+  it('pins, reorders by key and by dragging, and lists its keys', async () => {
+    await press(titles.two, 'p');
+    await card(titles.two).getByText('Press p again to pin').waitFor();
+    await editor.page.keyboard.press('p');
+    await cardsAre(titles.two, titles.one, 'Migration', 'New session', 'echo hello');
+    await inList();
+    await editor.page.keyboard.press('Control+Backspace');
+    await editor.toasts.getByText('This card is pinned').waitFor();
+    await editor.page.keyboard.press('ArrowDown');
+    await editor.page.keyboard.press('Alt+ArrowDown');
+    await cardsAre(titles.two, 'Migration', titles.one, 'New session', 'echo hello');
+    await card('echo hello').dragTo(card('New session'));
+    await cardsAre(titles.two, 'Migration', titles.one, 'echo hello', 'New session');
+    await card(titles.one).focus();
+    await editor.page.keyboard.press('?');
+    await sidebar.getByText('Interrupt and clear').waitFor();
+    await screenshot(editor.page.locator('.part.sidebar'), 'fleet-keys');
+    await assertAccessible(sidebar);
+    await editor.page.keyboard.press('Escape');
+    await sidebar.getByText('Interrupt and clear').waitFor({ state: 'detached' });
+    await editor.page.keyboard.press('f');
+    await until(async () => (await editor.page.locator('.part.panel').boundingBox()).height > 700);
+  });
+
+  it('keeps every process, card and place through Reload Window, and Enter reaches the right terminal', async () => {
+    const before = pids();
+    await sleep(1500);
+    await editor.reload();
+    sidebar = await editor.webview('.card');
+    await cardsAre(titles.two, 'Migration', titles.one, 'echo hello', 'New session');
+    await shows('Migration', 'permission');
+    assert.deepEqual(pids(), before);
+    for (const [title, screen] of [
+      [titles.one, /The bug is in/],
+      ['Migration', /touch migrated\.txt/],
+    ]) {
+      await card(title).focus();
+      await editor.page.keyboard.press('Enter');
+      await editor.terminalShows(screen);
+      await inTerminal();
+    }
+    assert.equal(await editor.toasts.count(), 0);
+  });
+
+  it('renames on a double click until the session is cleared, which also interrupts it and keeps its pin', async () => {
+    await card(titles.two).locator('.title').dblclick();
+    await sidebar.locator('.rename').waitFor();
+    await editor.page.keyboard.type('Mine');
+    await editor.page.keyboard.press('Enter');
+    await until(() => claude.registry().some(({ name }) => name === 'Mine'));
+    await editor.page.keyboard.press('Enter');
+    await activeIs('Mine');
+    await editor.type('Think #slow');
+    await shows('Mine', 'working');
+    await press('Mine', 'c', 'c');
+    await cardsAre('New session', 'Migration', titles.one, 'echo hello', 'New session');
+    await sidebar.locator('.card').first().locator('[data-icon=pinned]').waitFor();
+  });
+
+  it('tells the session the title that its agent chose, and sends it an advisor’s prompt', async () => {
+    await editor.type('Name it #state');
+    await until(() => claude.registry().some(({ name }) => name === 'Named by the agent'));
+    await shows('Named by the agent', 'idle');
+    await editor.type('Fill it #cut');
+    await shows('Named by the agent', 'idle', /Nearly full/);
+    await press('Named by the agent', 'Space');
+    await sidebar.locator('[data-rule=context-pressure]').getByText('Send to session').click();
+    await until(() => requests.some((request) => request.includes('This conversation is at 300k tokens')));
+    await editor.page.keyboard.press('Escape');
+  });
+
+  it('asks before it closes a session at work, and leaves no process', async () => {
+    const { pid } = claude.registry().find(({ name }) => name === 'Migration');
+    await card('Migration').focus();
+    await editor.page.keyboard.press('Control+Backspace');
+    await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Close', exact: true }).click();
+    await cardsAre('Named by the agent', titles.one, 'echo hello', 'New session');
+    await until(() => !isAlive(pid));
+  });
+
+  it('restarts a session into the same conversation', async () => {
+    const { pid, sessionId } = claude.registry().find(({ name }) => name === titles.one);
+    await card(titles.one).click();
+    await activeIs(titles.one);
+    await editor.command('Lookout: Restart Session');
+    await until(() => claude.registry().some((entry) => entry.sessionId === sessionId && entry.pid !== pid));
+    assert.ok(!isAlive(pid));
+    await editor.terminalShows(/The bug is in/);
+    await cardsAre('Named by the agent', titles.one, 'echo hello', 'New session');
+  });
+
+  it('brings the cards back dormant after a restart, and resumes one on a click', async () => {
+    await sleep(1500);
+    await editor.restart();
+    await editor.command('Lookout: Show Sessions');
+    sidebar = await editor.webview('.card');
+    await cardsAre('Named by the agent', titles.one);
+    await shows(titles.one, 'dormant', /resume/);
+    await sleep(2000);
+    assert.deepEqual(pids(), []);
+    await screenshot(editor.page.locator('.part.sidebar'), 'fleet-dormant');
+    await card(titles.one).locator('.line').click({ clickCount: 2 });
+    await shows(titles.one, 'idle', /The bug is in/);
+    await editor.terminalShows(/The bug is in/);
+    assert.equal(pids().length, 1);
+  });
+
+  it('starts one with a model, an effort and a first message, as an editor tab', async () => {
+    editor.configure({ 'lookout.terminalLocation': 'editor' });
+    const pick = (label) =>
+      editor.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+    await editor.command('Lookout: New Session With');
+    for (const label of ['Model', 'Sonnet', 'Effort', 'Quick answers', 'Attach Files']) await pick(label);
+    await editor.page.locator('.quick-input-box input').fill(join(shop, 'src', 'cart.ts'));
+    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'Attach' }).click();
+    await pick('First Message');
+    await editor.page.getByText('The first message').waitFor();
+    await editor.page.keyboard.type('Look #two $(touch x)');
+    await editor.page.keyboard.press('Enter');
+    await pick('Start');
+    await shows(titles.two, 'idle', /Sonnet/);
+    assert.ok(
+      requests.some(
+        (request) =>
+          /Look #two \$\(touch x\)/.test(request) &&
+          request.includes('const total = 0') &&
+          request.includes('"effort":"low"'),
+      ),
+    );
+    await editor.page.locator('.tab', { hasText: titles.two }).waitFor();
+    await editor.page.locator('.editor-actions').getByRole('button', { name: 'Switch Permission Mode' }).click();
+    await editor.terminalShows(/accept edits on/);
+  });
+
+  it('asks for the folder among several, shows a start-up dialog as needing you, and a deleted folder as failed', async () => {
+    await editor.command('Lookout: Close All Sessions');
+    await cardsAre('Named by the agent');
+    const [api, gone] = ['api', 'gone'].map((name) => sandbox.folder(name));
+    const workspace = join(sandbox.home, 'both.code-workspace');
+    writeFileSync(workspace, JSON.stringify({ folders: [{ path: api }, { path: gone }] }));
+    await editor.open(workspace);
+    await editor.command('Lookout: Show Sessions');
+    sidebar = await editor.webview('h1');
+    const startIn = async (name) => {
+      await editor.page.keyboard.press('Control+Alt+g');
+      await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: name }).click();
+    };
+    await startIn('api');
+    await shows('New session', 'dialog', /start-up dialog/);
+    await until(async () => (await editor.badge()) === '1');
+    rmSync(gone, { recursive: true });
+    await startIn('gone');
+    await until(async () => /gone.*(not exist|no longer)/.test(await sidebar.locator('[data-look=error]').innerText()));
+    assert.ok(
+      !readFileSync(join(sandbox.home, '.claude.json'), 'utf8').includes(`"${api}":{"hasTrustDialogAccepted":true`),
+    );
+  });
+});
