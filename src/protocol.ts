@@ -323,6 +323,7 @@ export interface AnswerMessage {
 /** A page sends ids only: the host looks up processes. A path is opened only if the host itself listed it. */
 export type Intent =
   | { type: 'ready' }
+  | { type: 'focused'; hasFocus: boolean }
   | { type: 'open'; id: string }
   | { type: 'command'; command: CardCommand; id: string | null; text?: string }
   /** One project's cards, from top to bottom. */

@@ -7,4 +7,6 @@ import './sidebar.css';
 
 const store = createStore(connect());
 document.addEventListener('keydown', createKeyHandler(store));
+const tellFocus = () => store.connection.send({ type: 'focused', hasFocus: document.hasFocus() });
+for (const event of ['focus', 'focusin', 'blur']) addEventListener(event, tellFocus);
 render(<Sidebar store={store} />, document.body);

@@ -16,6 +16,7 @@ export interface BoardHost extends PageHost {
 
 /** One webview that shows the cards. */
 export class BoardPage implements vscode.Disposable {
+  hasFocus = false;
   /** Null until the page says that it is ready: anything posted earlier is lost. */
   private feed: BoardFeed | null = null;
   private waiting: HostMessage | null = null;
@@ -58,6 +59,7 @@ export class BoardPage implements vscode.Disposable {
 
   private receive(intent: JsonObject): void {
     this.link.receive(intent);
+    if (intent.type === 'focused') this.hasFocus = intent.hasFocus === true;
     if (intent.type !== 'ready') return this.host.act(intent);
     this.feed = new BoardFeed();
     this.host.ready();

@@ -1,10 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Claims } from '../core/io/claims';
 
 const OFFERED_KEY = 'tourOffered';
+const MOST_ATTEMPTS = 3;
 
-export function showTour({ extension }: vscode.ExtensionContext): Thenable<unknown> {
-  return vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#tour`, false);
+/** The editor reads extensions' walkthroughs only when first asked for one, and meanwhile shows its own. */
+export async function showTour({ extension }: vscode.ExtensionContext): Promise<void> {
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#tour`, false);
+    await sleep(300);
+    if (vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes('Lookout')) return;
+  }
 }
 
 /** Once, when the user first opens the sidebar. */

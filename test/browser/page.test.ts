@@ -33,6 +33,32 @@ describe('the web page', () => {
     });
   }
 
+  it('notifies of a block while it is in the background, and not of what it found on opening', async () => {
+    const waiting = { waitingFor: 'permission prompt' };
+    sandbox.session().prompt('Earlier').announce('waiting', waiting);
+    const session = sandbox.session().prompt('Migrate').announce('busy');
+    const { page } = await open();
+    // A headless browser shows no notification, and always has the focus.
+    await page.evaluate(`shown = []; document.hasFocus = () => false;
+      Notification = class { static permission = 'granted'; constructor(title, { body }) { shown.push([title, body]); } }`);
+    session.call('Bash', { command: 'npm run migrate' });
+    session.announce('waiting', waiting);
+    await until(() => page.evaluate('shown.length'));
+    assert.deepEqual(await page.evaluate('shown'), [['Migrate needs you', 'Allow npm run migrate?']]);
+    assert.equal(await page.title(), '(2) Lookout');
+  });
+
+  it('floats a compact, live board in picture-in-picture', async () => {
+    const session = sandbox.session().prompt('Migrate').announce('busy');
+    const { page } = await open();
+    await page.getByRole('button', { name: 'Float on top' }).click();
+    session.call('Bash', { command: 'npm test' });
+    await until(async () =>
+      /Running npm test/.test(await page.evaluate('documentPictureInPicture.window.document.body.innerText')),
+    );
+    assert.doesNotMatch(await page.evaluate('documentPictureInPicture.window.document.body.innerText'), /Opus/);
+  });
+
   it('fits ten plain cards from three projects in 700 px', async () => {
     for (let n = 0; n < 10; n++) plain(`Add invoice export ${n}`, `/work/project-${n % 3}`);
     const { page } = await open([], { viewport: { width: 210, height: 700 } });

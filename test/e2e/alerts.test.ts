@@ -8,6 +8,8 @@ import { assertAccessible, screenshot } from '../support/browser';
 import { Editor } from '../support/editor';
 import { Sandbox, until } from '../support/sandbox';
 
+/** In a browser, the editor takes its default keys from the user agent. */
+const SYSTEMS = { Linux: 'X11; Linux x86_64', macOS: 'Macintosh; Intel Mac OS X 10_15_7', Windows: 'Windows NT 10.0' };
 const PERMISSION = { waitingFor: 'permission prompt' };
 
 describe('alerts, pull requests, the floating panel and the tour in a real VS Code', function () {
@@ -180,22 +182,29 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await popup.close();
   });
 
-  it('takes none of the editor’s own keys', async () => {
-    await editor.command('Preferences: Open Keyboard Shortcuts');
-    for (const key of new Set(contributes.keybindings.map((binding) => binding.key))) {
-      await editor.page.locator('.keybindings-header input').fill(`"${key}"`);
-      const rows = () => editor.page.locator('.keybindings-table-container .monaco-list-row').allInnerTexts();
-      await until(
-        async () =>
-          (await rows()).every((row) => new RegExp(key.replaceAll('+', '\\W+'), 'i').test(row)) &&
-          (await rows()).length > 0,
-      );
-      assert.deepEqual(
-        (await rows()).filter((row) => !row.includes('Lookout')),
-        [],
-      );
-    }
-  });
+  for (const [system, agent] of Object.entries(SYSTEMS)) {
+    it(`takes none of the editor’s own keys on ${system}`, async () => {
+      const context = await editor.page
+        .context()
+        .browser()
+        .newContext({ userAgent: `Mozilla/5.0 (${agent}) Chrome/130` });
+      const page = await context.newPage();
+      const other = Object.assign(new Editor(), { host: editor.host, page });
+      await other.open(shop);
+      await other.command('Preferences: Open Keyboard Shortcuts');
+      const rows = () => page.locator('.keybindings-table-container .monaco-list-row').allInnerTexts();
+      for (const { key, mac, command } of contributes.keybindings) {
+        const { title } = contributes.commands.find((other) => other.command === command);
+        await page.locator('.keybindings-header input').fill(`"${system === 'macOS' ? mac : key}"`);
+        await until(async () => (await rows()).some((row) => row.includes(title)) && (await rows()).length < 8);
+        assert.deepEqual(
+          (await rows()).filter((row) => !row.includes(title)),
+          [],
+        );
+      }
+      await context.close();
+    });
+  }
 });
 
 describe('an untrusted workspace', () => {

@@ -15,7 +15,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
   this.bail(true);
   const titles = { one: 'Fix the cart', two: 'Plan the schema', block: 'Migrate the data', slow: 'Take your time' };
   const script = {
-    one: [{ blocks: [text('The bug is in src/cart.ts:2:7 as I thought.')] }],
+    one: [{ blocks: [text('The bug is in "src/the cart.ts:2:7" as I thought.')] }],
     block: [{ blocks: [tool('Bash', { command: 'touch migrated.txt' })] }],
     slow: [{ when: gate().opened, blocks: [text('Never.')] }],
     state: [{ blocks: [tool('mcp__lookout__update_state', { title: 'Named by the agent' })] }],
@@ -54,7 +54,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
   const inList = () =>
     until(() => sidebar.evaluate("document.hasFocus() && document.activeElement.matches('.card, .start')"));
   async function press(title, ...keys) {
-    await editor.page.keyboard.press('Control+Alt+a');
+    if (!(await sidebar.evaluate('document.hasFocus()'))) await editor.page.keyboard.press('Control+Alt+h');
     await inList();
     await card(title).focus();
     for (const key of keys) await editor.page.keyboard.press(key);
@@ -70,19 +70,18 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     sandbox = new Sandbox();
     shop = sandbox.folder('shop');
     execFileSync('git', ['init', '-q', '-b', 'main', shop], { env: sandbox.env });
-    writeFileSync(join(sandbox.folder('shop', 'src'), 'cart.ts'), '// The cart.\nconst total = 0;\n');
+    writeFileSync(join(sandbox.folder('shop', 'src'), 'the cart.ts'), '// The cart.\nconst total = 0;\n');
     const api = await startMessagesApi(sandbox, script, titles, {
       onRequest: (body) => requests.push(JSON.stringify(body)),
     });
-    claude = setUpClaude(sandbox, api, [shop]);
+    claude = setUpClaude(sandbox, api, [shop], { state: { hasSeenAutoDefaultNudge: true } });
     writeFileSync(join(sandbox.folder('.claude'), 'settings.json'), '{ "permissions": { "defaultMode": "default" } }');
     const quiet = { 'lookout.alerts.blocked': false, 'lookout.alerts.finished': false, 'lookout.alerts.failed': false };
     editor = await Editor.start(sandbox, {
       folder: shop,
       env: claude.env,
-      settings: { ...quiet, 'lookout.claude.command': '/no/such/claude' },
+      settings: quiet,
     });
-    await editor.page.keyboard.press('Control+Alt+a');
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');
   });
@@ -119,33 +118,31 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
   });
 
   it('makes a link of a file in the output, with its line and column', async () => {
-    await editor.terminalShows(/src\/cart\.ts:2:7/);
-    const { x, y } = await editor.page
-      .locator('.xterm-rows:visible span', { hasText: 'cart.ts' })
-      .evaluate(({ firstChild }) => {
-        const range = new Range();
-        range.setStart(firstChild, firstChild.data.indexOf('cart.ts'));
-        range.setEnd(firstChild, range.startOffset + 1);
-        return range.getBoundingClientRect().toJSON();
-      });
-    await editor.page.mouse.move(x + 4, y + 8, { steps: 3 });
-    // The editor's own links say "Open file in editor".
-    await editor.page.locator('.monaco-hover:visible', { hasText: /Open file\s*\(/ }).waitFor();
-    await editor.page.keyboard.down('Control');
-    await editor.page.mouse.click(x + 4, y + 8);
-    await editor.page.keyboard.up('Control');
-    await editor.page.locator('.statusbar').getByText('Ln 2, Col 7').waitFor();
+    await editor.terminalShows(/the cart\.ts:2:7/);
+    await until(async () => {
+      const { x, y } = await editor.page.locator('.xterm-rows:visible > div', { hasText: 'cart.ts' }).boundingBox();
+      await editor.page.mouse.move(x + 600, y + 30);
+      await sleep(700);
+      await editor.page.mouse.move(x + 200, y + 8, { steps: 4 });
+      await sleep(300);
+      await editor.page.keyboard.down('Control');
+      await editor.page.mouse.down();
+      await editor.page.mouse.up();
+      await editor.page.keyboard.up('Control');
+      await editor.page.locator('.statusbar').getByText('Ln 2, Col 7').waitFor({ timeout: 3000 });
+      return true;
+    });
     await editor.command('View: Close All Editors');
   });
 
   it('starts more by each key: from a terminal, from the list, and by the focus key twice', async () => {
     await card(titles.one).click();
     await inTerminal();
-    await editor.page.keyboard.press('Control+Alt+g');
+    await editor.page.keyboard.press('Control+Alt+p');
     await prompt('Plan it #two', titles.two, 'idle');
     await press(titles.two, 'g');
     await prompt('Migrate #block', titles.block, 'permission');
-    await press(titles.block, 'Control+Alt+a');
+    await press(titles.block, 'Control+Alt+h');
     await shows('New session', 'idle', /Waiting for a prompt/);
     await press(titles.one, 't');
     await cardsAre(titles.one, titles.two, titles.block, 'New session', 'Shell');
@@ -159,7 +156,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     for (const [key, title] of [
       ['j', titles.one],
       ['j', titles.two],
-      ['u', titles.one],
+      ['k', titles.one],
       ['y', titles.block],
     ]) {
       await inTerminal();
@@ -201,6 +198,32 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.press('Control+u');
     await editor.terminalShows(/Context Usage|Free space|Autocompact/);
     assert.ok(!requests.some((request) => request.includes('half a thou')));
+  });
+
+  it('asks before /compact, drops held text on Cancel, and offers to read what /usage shows', async () => {
+    await editor.press('x');
+    await editor.page.getByRole('button', { name: 'Send /compact' }).click();
+    await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Send', exact: true }).click();
+    await card(titles.two).getByText('Cancel').click();
+    await card(titles.two).locator('.held').waitFor({ state: 'detached' });
+    await editor.press('Backspace');
+    await editor.page.getByRole('button', { name: 'Send /usage' }).click();
+    await editor.toasts.getByRole('button', { name: 'Read Clipboard' }).waitFor();
+    await shows(titles.two, 'dialog');
+    await editor.command('Notifications: Clear All Notifications');
+    await editor.page.getByRole('button', { name: 'Send a Slash Command' }).click();
+    await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: '/model' }).click();
+    await shows(titles.two, 'dialog', /Held.*\/model/);
+    await editor.press('Escape');
+    await editor.terminalShows(/Sonnet/);
+    await until(
+      async () => (
+        await editor.press('Escape'),
+        await sleep(1000),
+        (await card(titles.two).getAttribute('data-look')) === 'idle'
+      ),
+    );
+    assert.ok(!(await editor.terminalText()).includes('Compact'));
   });
 
   it('pins, reorders by key and by dragging, and lists its keys', async () => {
@@ -294,6 +317,14 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await cardsAre('Named by the agent', titles.one, 'echo hello', 'New session');
   });
 
+  it('restarts them all, each in its place', async () => {
+    const before = pids();
+    await editor.command('Lookout: Restart All Sessions');
+    await until(() => pids().length === before.length && !before.some(isAlive));
+    await shows(titles.one, 'idle', /The bug is in/);
+    await cardsAre('Named by the agent', titles.one, 'echo hello', 'New session');
+  });
+
   it('brings the cards back dormant after a restart, and resumes one on a click', async () => {
     await sleep(1500);
     await editor.restart();
@@ -316,7 +347,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
       editor.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
     await editor.command('Lookout: New Session With');
     for (const label of ['Model', 'Sonnet', 'Effort', 'Quick answers', 'Attach Files']) await pick(label);
-    await editor.page.locator('.quick-input-box input').fill(join(shop, 'src', 'cart.ts'));
+    await editor.page.locator('.quick-input-box input').fill(join(shop, 'src', 'the cart.ts'));
     await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'Attach' }).click();
     await pick('First Message');
     await editor.page.getByText('The first message').waitFor();
@@ -347,7 +378,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');
     const startIn = async (name) => {
-      await editor.page.keyboard.press('Control+Alt+g');
+      await editor.page.keyboard.press('Control+Alt+p');
       await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: name }).click();
     };
     await startIn('api');

@@ -3,15 +3,8 @@ import { join } from 'node:path';
 import { contributes } from '../../package.json';
 import { playDemo } from '../../src/core/providers/claude/demo';
 import { assertAccessible, clippedTitles, screenshot } from '../support/browser';
-import { Editor } from '../support/editor';
+import { Editor, THEMES } from '../support/editor';
 import { Sandbox, until } from '../support/sandbox';
-
-const THEMES = {
-  'Dark Modern': 'vscode-dark',
-  'Light Modern': 'vscode-light',
-  'Default High Contrast': 'vscode-high-contrast',
-  'Default High Contrast Light': 'vscode-high-contrast-light',
-};
 
 describe('Lookout’s surfaces in a real VS Code', function () {
   this.bail(true);
@@ -88,7 +81,7 @@ describe('Lookout’s surfaces in a real VS Code', function () {
     await until(
       async () =>
         (await rows.allInnerTexts()).map((row) => row.trim()).join() ===
-        'Show Sessions,Show Session Detail,Open Dashboard,Paste Claude Limits,Wrap Status Line,Refresh,Show Diagnostics',
+        'Show Sessions,New Session,Show Session Detail,Open Dashboard,Open Floating Panel,Paste Claude Limits,Wrap Status Line,Refresh,Show Diagnostics',
     );
     await rows.last().click();
     await until(async () =>
@@ -100,7 +93,8 @@ describe('Lookout’s surfaces in a real VS Code', function () {
   it('has every command that the manifest declares', async () => {
     const hidden = contributes.menus.commandPalette.map(({ command }) => command);
     // Those that ask or tell something have tests of their own.
-    const isQuiet = (command) => !hidden.includes(command) && !/StatusLine|Hooks|Limits/.test(command);
+    const isQuiet = (command) =>
+      !hidden.includes(command) && !/StatusLine|Hooks|Limits|\.new|Floating|rename|pin|restart$|close$/.test(command);
     for (const { title } of contributes.commands.filter(({ command }) => isQuiet(command))) {
       await editor.command(`Lookout: ${title}`);
     }

@@ -58,7 +58,8 @@ export class Editor {
     writeFileSync(join(sandbox.folder('editor', 'User'), 'settings.json'), JSON.stringify(SETTINGS));
     // code-server notices outside changes only to the machine's settings.
     editor.settingsPath = join(sandbox.folder('editor', 'Machine'), 'settings.json');
-    editor.configure(settings);
+    // Left to itself, Lookout would find whatever claude this machine has.
+    editor.configure({ 'lookout.claude.command': '/no/such/claude', ...settings });
     execFileSync('code-server', [...folders, '--install-extension', join(PROJECT, `${name}-${version}.vsix`)], {
       env,
       stdio: 'pipe',
@@ -157,6 +158,8 @@ export class Editor {
   command(title) {
     const { page } = this;
     return until(async () => {
+      if (await page.locator('.quick-input-widget').isVisible())
+        await page.locator('.quick-input-box input').press('Escape');
       await page.keyboard.press('F1');
       await page.locator('.quick-input-box input').fill(`>${title}`, { timeout: 2500 });
       await page.locator('.quick-input-list .monaco-list-row', { hasText: title }).first().click({ timeout: 2500 });

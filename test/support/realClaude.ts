@@ -8,10 +8,11 @@ const KEY = 'made-up-key-for-the-stand-in';
  * Sets the pinned Claude Code up in a sandbox, so that it starts with no dialog and talks only to `apiUrl`.
  * Only a `subscriber` is told of limits.
  */
-export function setUpClaude(sandbox, apiUrl, trustedFolders, { subscriber = false } = {}) {
+export function setUpClaude(sandbox, apiUrl, trustedFolders, { subscriber = false, state: moreState = {} } = {}) {
   const projects = Object.fromEntries(trustedFolders.map((folder) => [folder, { hasTrustDialogAccepted: true }]));
   const state = {
     hasCompletedOnboarding: true,
+    ...moreState,
     customApiKeyResponses: { approved: [KEY.slice(-20)], rejected: [] },
     projects,
   };

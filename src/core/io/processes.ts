@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readlinkSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { SECOND } from '../../format';
 import { codeOf } from './errors';
@@ -45,7 +45,12 @@ export class Processes {
     return ancestors;
   }
 
-  /** Cheap enough to ask every second, which is also too short a time for a pid to come round again. */
+  /** For a process that was checked a second ago, which is too short a time for its pid to come round again. */
+  runsOn(pid: number, startTicks: string | null): boolean {
+    // Far cheaper than reading its state. The link is gone from a zombie, and hidden for another user's process.
+    return (this.platform === 'linux' && existsSync(`/proc/${pid}/cwd`)) || this.stillRuns(pid, startTicks);
+  }
+
   stillRuns(pid: number, startTicks: string | null): boolean {
     if (!Number.isInteger(pid) || pid <= 0) return false;
     if (this.platform === 'linux') {

@@ -121,6 +121,7 @@ function step(app: App, by: 1 | -1): void {
 
 export const fleetCommands = {
   newSession: (app) => launch(app, 'agent'),
+  focusOrNew: (app) => (app.sidebar.page?.hasFocus ? launch(app, 'agent') : app.sidebar.focus()),
   newSessionWith: (app) => launch(app, 'agent-with-choices'),
   newShell: (app) => launch(app, 'shell'),
   nextSession: (app) => step(app, 1),

@@ -43,7 +43,7 @@ export class Registry {
   presences(): Presence[] {
     const entries = [...this.entries.values()];
     for (const entry of entries) {
-      entry.alive &&= entry.presence.pid === null || this.processes.stillRuns(entry.pid, entry.start);
+      entry.alive &&= entry.presence.pid === null || this.processes.runsOn(entry.pid, entry.start);
     }
     return entries.filter((entry) => entry.alive).map((entry) => entry.presence);
   }
