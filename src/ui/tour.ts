@@ -3,15 +3,13 @@ import * as vscode from 'vscode';
 import type { Claims } from '../core/io/claims';
 
 const OFFERED_KEY = 'tourOffered';
-const MOST_ATTEMPTS = 3;
 
-/** The editor reads extensions' walkthroughs only when first asked for one, and meanwhile shows its own. */
 export async function showTour({ extension }: vscode.ExtensionContext): Promise<void> {
-  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#tour`, false);
-    await sleep(300);
-    if (vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes('Lookout')) return;
-  }
+  const tour = `${extension.id}#tour`;
+  // The editor starts reading extensions' walkthroughs only when first asked about one, and until then shows its own.
+  await vscode.commands.executeCommand('welcome.markStepIncomplete', `${tour}#cards`).then(undefined, () => null);
+  await sleep(300);
+  await vscode.commands.executeCommand('workbench.action.openWalkthrough', tour, false);
 }
 
 /** Once, when the user first opens the sidebar. */

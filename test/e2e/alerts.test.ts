@@ -65,8 +65,10 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('.card');
     await editor.toasts.getByRole('button', { name: 'Show Tour' }).click();
-    await editor.page.getByText('Start and steer without the mouse').first().waitFor();
-    await editor.webview('svg text');
+    await editor.page.getByRole('heading', { name: 'Lookout in 30 seconds' }).waitFor();
+    await editor.page.setViewportSize({ width: 1600, height: 860 });
+    await editor.page.getByText('Start and steer without the mouse').first().click();
+    await (await editor.webview('svg text')).getByText('New agent').waitFor();
     await screenshot(editor.page, 'tour');
     await editor.command('View: Close All Editors');
   });
@@ -172,6 +174,7 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await popup.setViewportSize({ width: 340, height: 900 });
     const floating = await Object.assign(new Editor(), { page: popup }).webview('.subagent');
     assert.equal(await floating.locator('.facts:visible').count(), 0);
+    await popup.locator('.tab').waitFor({ state: 'hidden' });
     await editor.page.bringToFront();
     await editor.page.locator('.xterm:visible').click();
     working('Just started');

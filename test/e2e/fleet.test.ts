@@ -157,7 +157,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
       ['j', titles.one],
       ['j', titles.two],
       ['k', titles.one],
-      ['y', titles.block],
+      ['u', titles.block],
     ]) {
       await inTerminal();
       await editor.page.keyboard.press(`Control+Alt+${key}`);
@@ -215,7 +215,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: '/model' }).click();
     await shows(titles.two, 'dialog', /Held.*\/model/);
     await editor.press('Escape');
-    await editor.terminalShows(/Sonnet/);
+    await editor.terminalShows(/Select model/);
     await until(
       async () => (
         await editor.press('Escape'),

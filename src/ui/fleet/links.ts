@@ -2,11 +2,18 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { expandHome } from '../../core/io/paths';
-import { findFileLinks } from '../../core/launch/fileLinks';
+import { findFileLinks, type FileLink } from '../../core/launch/fileLinks';
 
-interface Link extends vscode.TerminalLink {
-  path: string;
-  position: vscode.Position;
+class Link extends vscode.TerminalLink {
+  readonly position: vscode.Position;
+
+  constructor(
+    readonly path: string,
+    { start, length, line, column }: FileLink,
+  ) {
+    super(start, length, 'Open file');
+    this.position = new vscode.Position((line ?? 1) - 1, (column ?? 1) - 1);
+  }
 }
 
 /** Makes links of the files that an agent names. `folderOf` is null for a terminal with no session. */
@@ -18,13 +25,12 @@ export function registerFileLinks(
     async provideTerminalLinks({ terminal, line: text }) {
       const folder = folderOf(terminal);
       if (folder === null) return [];
-      const links = findFileLinks(text).map(async ({ start, length, path: printed, line, column }) => {
-        const path = resolve(folder, expandHome(printed, home));
+      const links = findFileLinks(text).map(async (link) => {
+        const path = resolve(folder, expandHome(link.path, home));
         // On Windows, merely asking after a network path sends the user's credentials to its host.
         const isFile =
           (!path.startsWith('\\\\') || folder.startsWith('\\\\')) && (await stat(path).catch(() => null))?.isFile();
-        const position = new vscode.Position((line ?? 1) - 1, (column ?? 1) - 1);
-        return isFile ? [{ startIndex: start, length, tooltip: 'Open file', path, position }] : [];
+        return isFile ? [new Link(path, link)] : [];
       });
       return (await Promise.all(links)).flat();
     },
