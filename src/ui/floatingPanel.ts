@@ -25,7 +25,7 @@ export class FloatingPanel implements vscode.WebviewPanelSerializer, vscode.Disp
     await vscode.commands.executeCommand('workbench.action.moveEditorToNewWindow');
     const [known] = await Promise.all([vscode.commands.getCommands(true), sleep(TAKES_FOCUS_IN)]);
     // It must never be the main window that ends up on top.
-    if (this.panel !== panel || !panel.active || panel.viewColumn === column) return;
+    if (!this.page || !panel.active || panel.viewColumn === column) return;
     for (const command of FLOAT.filter((name) => known.includes(name))) await vscode.commands.executeCommand(command);
   }
 

@@ -65,7 +65,7 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('.card');
     await editor.toasts.getByRole('button', { name: 'Show Tour' }).click();
-    await editor.page.getByRole('heading', { name: 'Lookout in 30 seconds' }).waitFor();
+    await editor.page.getByRole('heading', { name: 'Lookout in 30 seconds', level: 2 }).waitFor();
     await editor.page.setViewportSize({ width: 1600, height: 860 });
     await editor.page.getByText('Start and steer without the mouse').first().click();
     await (await editor.webview('svg text')).getByText('New agent').waitFor();
