@@ -68,7 +68,7 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await editor.page.getByRole('heading', { name: 'Lookout in 30 seconds', level: 2 }).waitFor();
     await editor.page.setViewportSize({ width: 1600, height: 860 });
     await editor.page.getByText('Start and steer without the mouse').first().click();
-    await (await editor.webview('svg text')).getByText('New agent').waitFor();
+    await editor.webview('svg :text("New agent")');
     await screenshot(editor.page, 'tour');
     await editor.command('View: Close All Editors');
   });
