@@ -1,6 +1,7 @@
 import { build } from 'esbuild';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { copyPty, PTY_PACKAGE, ptyBesideBundle } from './pty.js';
 import { writeSounds } from './sounds.js';
 
@@ -36,7 +37,7 @@ const inlineData = {
 };
 
 /** Commands with large dependencies get a bundle each, so that the others start no slower for them. */
-const OWN_BUNDLES = ['setup', 'mcp'];
+const OWN_BUNDLES = ['live', 'setup', 'mcp'];
 /** The same for the extension, whose activation must not wait for its set-up code. */
 const EDITOR_BUNDLE = 'editorSetup';
 const ownBundles = {
@@ -45,6 +46,16 @@ const ownBundles = {
     bundler.onResolve(
       { filter: new RegExp(`^\\./(${[...OWN_BUNDLES, EDITOR_BUNDLE].join('|')})$`) },
       ({ path, kind }) => (kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null),
+    );
+  },
+};
+
+/** jsonc-parser's formatter fills tables as it loads, for 3 ms. This lets it be left out where nothing calls it. */
+const leanJsonc = {
+  name: 'lean-jsonc',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/(format|edit|string-intern)$/ }, ({ path, resolveDir }) =>
+      resolveDir.includes('jsonc-parser') ? { path: join(resolveDir, `${path}.js`), sideEffects: false } : null,
     );
   },
 };
@@ -75,9 +86,9 @@ const results = await Promise.all([
     entryPoints: { lookout: 'src/cli/main.ts' },
     banner: { js: '#!/usr/bin/env node' },
     supported: { 'dynamic-import': false },
-    plugins: [inlineData, ownBundles],
+    plugins: [inlineData, ownBundles, leanJsonc],
   }),
-  build({ ...node, entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`) }),
+  build({ ...node, entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`), plugins: [inlineData] }),
   build({
     ...node,
     entryPoints: { relay: 'src/hooks/relay/main.ts' },

@@ -56,24 +56,24 @@ function createProgram(host: Host): Command {
   command('sessions', 'list open sessions')
     .option('--all', 'list every session that has a transcript')
     .option(...json)
-    .action(async (options: object) => (await import('./sessions')).listSessions(host, options));
+    .action(async (options: object) => (await import('./live')).listSessions(host, options));
   command('show <id>', 'show one session; a unique prefix of its id is enough')
     .option(...json)
-    .action(async (id: string, options: object) => (await import('./show')).showSession(host, id, options));
+    .action(async (id: string, options: object) => (await import('./live')).showSession(host, id, options));
   command('advise [id]', 'say what to change in one session, or add up the recent ones')
     .option('--days <number>', 'how far back is recent', parseDays, 30)
     .option(...json)
     .action(async (id: string | undefined, options: { days: number }) =>
-      (await import('./advise')).adviseOn(host, id, options),
+      (await import('./live')).adviseOn(host, id, options),
     );
   command('watch', 'keep a live board in the terminal')
     .option('--json', 'print a line of JSON at the start and on each change')
-    .action(async (options: object) => (await import('./watch')).watchSessions(host, options));
+    .action(async (options: object) => (await import('./live')).watchSessions(host, options));
   command('serve', 'serve the sidebar and the dashboard as web pages, to this machine only')
     .option('--port <number>', 'the port to listen on (default: any free one)', parsePort)
     .option('--demo', 'show invented sessions')
     .option('--demo-if-empty', 'show invented sessions if there are no real ones')
-    .action(async (options: object) => (await import('./serve')).serve(host, options));
+    .action(async (options: object) => (await (await import('./live')).loadServer()).serve(host, options));
   command('usage', 'report tokens and cost, from a history that outlives the transcripts')
     .addOption(new Option('--by <grouping>', 'what each row is').choices(GROUPINGS).default('day'))
     .option('--since <date>', 'the first day, as YYYY-MM-DD', parseDate)
@@ -91,12 +91,12 @@ function createProgram(host: Host): Command {
     });
   command('limits', 'show how much of each of your plan’s limits is used')
     .option(...json)
-    .action(async (options: object) => (await import('./limits')).showLimits(host, options));
+    .action(async (options: object) => (await import('./live')).showLimits(host, options));
   addSetupCommands(command('setup', 'change an agent’s settings: hooks, the status line wrapper and more'), host);
   command('mcp', 'serve the update_state tool on stdio').action(async () => (await import('./mcp')).serveMcp(host));
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
     .option(...json)
-    .action(async (options: object) => (await import('./doctor')).doctor(host, options));
+    .action(async (options: object) => (await import('./live')).doctor(host, options));
   return program;
 }
 

@@ -98,7 +98,7 @@ describe('the web page', () => {
     plain('Second', '/work/b');
     plain('Gone', '/work/b').exit();
     const { page } = await open();
-    await page.locator('button.fold').waitFor();
+    await page.getByRole('button', { name: 'Closed today' }).waitFor();
     const visited = [];
     for (const key of ['Tab', 'ArrowDown', 'ArrowDown', 'Enter', 'End', 'Home']) {
       await page.keyboard.press(key);

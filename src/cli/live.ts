@@ -1,0 +1,10 @@
+// The commands that run the engine. They share a bundle of their own, so that `lookout usage` never has to load it.
+
+export { adviseOn } from './advise';
+export { doctor } from './doctor';
+export { showLimits } from './limits';
+export { listSessions } from './sessions';
+export { showSession } from './show';
+export { watchSessions } from './watch';
+
+export const loadServer = () => import('./serve');
