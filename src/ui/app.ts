@@ -100,7 +100,11 @@ export class App implements vscode.Disposable {
     this.sidebar = new Sidebar(pages, () => void offerTour(context, claims));
     this.floating = new FloatingPanel(pages);
     this.dashboard = new DashboardTab(context, pages, this.setup);
-    this.fleet = new Fleet(context.workspaceState, this.terminals, new Starter(machine, this.ownHome, assets), render);
+    this.fleet = new Fleet(context.workspaceState, this.terminals, {
+      starter: new Starter(machine, this.ownHome, assets),
+      memory: this.memory,
+      onChange: render,
+    });
     this.pullRequests = new PullRequests(machine, render);
     this.adviceAlerts = new AdviceAlerts(claims, (id) => this.sidebar.showDetail(id));
     this.alerts = new Alerts({
@@ -132,10 +136,6 @@ export class App implements vscode.Disposable {
     void this.shareSettings();
   }
 
-  get arrangement(): Arrangement {
-    return this.memory.arrangement;
-  }
-
   sessionOf(key: string): Session | undefined {
     return this.sessions.find((session) => keyOf(session) === key);
   }
@@ -150,10 +150,11 @@ export class App implements vscode.Disposable {
   open(key: string): boolean {
     const [session, member] = [this.sessionOf(key), this.fleet.memberOf(key)];
     if (session) this.memory.markRead(session);
-    // Until the engine has looked, it may be open somewhere else.
-    const resumes = member?.hasEnded === true && vscode.workspace.isTrusted && this.snapshot !== NOTHING_YET;
+    const mayBeOpen =
+      this.snapshot === NOTHING_YET || this.snapshot.sessions.some((one) => keyOf(one) === key && one.process);
+    const resumes = member?.hasEnded === true && vscode.workspace.isTrusted && !mayBeOpen;
     if (resumes) member.start(true);
-    const isHere = resumes || this.terminals.show(member?.terminal ?? this.terminals.of(session));
+    const isHere = resumes || this.terminals.show(session, member?.terminal ?? undefined);
     this.render();
     return isHere;
   }
@@ -242,7 +243,7 @@ export class App implements vscode.Disposable {
 
   private render(): void {
     const postings = this.fleet.observe(this.snapshot.sessions);
-    const sessions = (this.sessions = this.overlay.apply(this.snapshot.sessions, postings, this.arrangement));
+    const sessions = (this.sessions = this.overlay.apply(this.snapshot.sessions, postings, this.memory.arrangement));
     const active = (this.active = this.terminals.follow(sessions));
     const lookedAt = this.terminals.isLookedAt ? active : null;
     if (lookedAt) this.memory.markRead(lookedAt);

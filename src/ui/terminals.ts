@@ -1,13 +1,18 @@
 import * as vscode from 'vscode';
 import type { Session } from '../core/model/session';
 import { lineageOf, sessionUnder } from '../core/view/focus';
+import { SECOND } from '../format';
+
+const RETURNS_WITHIN = 5 * SECOND;
 
 /** Matches sessions to this window's terminals through the process tree. After a reload only a pid is dependable. */
 export class Terminals implements vscode.Disposable {
   private readonly byPid = new Map<number, vscode.Terminal>();
   private readonly subscriptions: vscode.Disposable[];
   private isInEditor = false;
-  private wasWorking = false;
+  private awaited: { session: Session; until: number } | null = null;
+  private wasDriven = false;
+  private activeTab = vscode.window.tabGroups.activeTabGroup.activeTab;
 
   constructor(private readonly onChange: () => void) {
     for (const terminal of vscode.window.terminals) void this.adopt(terminal);
@@ -19,6 +24,8 @@ export class Terminals implements vscode.Disposable {
         this.isInEditor = false;
         onChange();
       }),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.followTabs()),
+      vscode.window.tabGroups.onDidChangeTabGroups(() => this.followTabs()),
       vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
         const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
         this.isInEditor ||= kind === Keyboard || kind === Mouse;
@@ -48,16 +55,18 @@ export class Terminals implements vscode.Disposable {
     return pid === undefined ? null : sessionUnder(pid, sessions);
   }
 
-  /** The session in the active terminal. When it sets to work, the user has been typing there. */
+  /** The session in the active terminal. When it sets to work or opens a dialog, the user has been typing there. */
   follow(sessions: readonly Session[]): Session | null {
     const active = this.sessionIn(vscode.window.activeTerminal, sessions);
-    const isWorking = active?.state === 'working';
-    if (isWorking && !this.wasWorking) this.isInEditor = false;
-    this.wasWorking = isWorking;
+    const isDriven = active?.state === 'working' || active?.waitingFor?.kind === 'dialog';
+    if (isDriven && !this.wasDriven) this.isInEditor = false;
+    this.wasDriven = isDriven;
     return active;
   }
 
-  show(terminal: vscode.Terminal | undefined): boolean {
+  /** After a reload, cards are back before their terminals. One that turns up within moments is shown then. */
+  show(session: Session | undefined, terminal = this.of(session)): boolean {
+    this.awaited = terminal || !session ? null : { session, until: performance.now() + RETURNS_WITHIN };
     terminal?.show();
     this.isInEditor &&= !terminal;
     return terminal !== undefined;
@@ -67,11 +76,20 @@ export class Terminals implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
+  private followTabs(): void {
+    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    if (activeTab && activeTab !== this.activeTab)
+      this.isInEditor = !(activeTab.input instanceof vscode.TabInputTerminal);
+    this.activeTab = activeTab;
+  }
+
   private async adopt(terminal: vscode.Terminal): Promise<void> {
     const pid = await terminal.processId;
     if (!pid || terminal.exitStatus || this.byPid.get(pid) === terminal) return;
     this.forget(terminal);
     this.byPid.set(pid, terminal);
+    const { awaited } = this;
+    if (awaited && awaited.until > performance.now() && this.of(awaited.session)) this.show(awaited.session);
     this.onChange();
   }
 

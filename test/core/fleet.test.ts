@@ -20,6 +20,7 @@ const BERTHS = {
       prompted: true,
       startedAt: 1.79e12,
       pid: 7,
+      pidAt: 1.79e12,
       launchId: 'l',
       model: 'opus',
       effort: null,

@@ -43,7 +43,11 @@ describe('detail, advice and the dashboard, with the real Claude Code in a real 
     const claude = setUpClaude(sandbox, await startMessagesApi(sandbox, script, { work: 'Fix the cart total' }), [
       shop,
     ]);
-    editor = await Editor.start(sandbox, { folder: shop, env: claude.env });
+    editor = await Editor.start(sandbox, {
+      folder: shop,
+      env: claude.env,
+      settings: { 'lookout.alerts.finished': false },
+    });
     await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');

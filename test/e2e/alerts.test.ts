@@ -126,6 +126,16 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await shown('In view', 'permission');
     await quiet(other);
 
+    here.prompt('Go on').announce('busy');
+    await shown('In view', 'working');
+    await editor.command('Lookout: Open Dashboard');
+    await editor.webview('.toolbar');
+    block(here);
+    await editor.toasts.getByText('In view needs you').waitFor();
+    await until(() => sounds().length === 1);
+    await editor.command('View: Close All Editors');
+    await forget();
+
     block(working('Out of view'));
     await editor.toasts.getByText('Out of view needs you').waitFor();
     await sleep(2000);

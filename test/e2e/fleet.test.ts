@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertAccessible, screenshot } from '../support/browser';
 import { Editor } from '../support/editor';
+import { driveFleet, isAlive } from '../support/fleet';
 import { gate, startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
-
-const isAlive = (pid) => existsSync(`/proc/${pid}`);
 
 describe('a fleet started from Lookout, with the real Claude Code in a real VS Code', function () {
   this.bail(true);
@@ -27,44 +26,10 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     ],
   };
   const requests = [];
-  let sandbox, editor, claude, sidebar, shop;
+  let sandbox, editor, claude, sidebar, shop, resumedId;
 
-  const card = (title) => sidebar.locator('.card', { has: sidebar.locator('.title', { hasText: title }) });
-  const shows = (title, look, pattern = /./) =>
-    until(
-      async () =>
-        (await card(title).getAttribute('data-look', { timeout: 500 })) === look &&
-        pattern.test(await card(title).innerText()),
-    );
-  const cardsAre = (...expected) =>
-    until(async () => (await sidebar.locator('[role=listbox] .title').allInnerTexts()).join() === expected.join());
-  const activeIs = (title) =>
-    until(
-      async () =>
-        (await sidebar.locator('.card[aria-current][aria-selected=true] .title').innerText({ timeout: 500 })) === title,
-    );
-  const pids = () =>
-    claude
-      .registry()
-      .map(({ pid }) => pid)
-      .filter(isAlive)
-      .sort();
-  const inTerminal = () =>
-    until(() => editor.page.evaluate("document.activeElement.classList.contains('xterm-helper-textarea')"));
-  const inList = () =>
-    until(() => sidebar.evaluate("document.hasFocus() && document.activeElement.matches('.card, .start')"));
-  async function press(title, ...keys) {
-    if (!(await sidebar.evaluate('document.hasFocus()'))) await editor.page.keyboard.press('Control+Alt+h');
-    await inList();
-    await card(title).focus();
-    for (const key of keys) await editor.page.keyboard.press(key);
-  }
-  async function prompt(words, title, look) {
-    await shows('New session', 'idle', /Waiting for a prompt/);
-    await editor.terminalShows(/❯/);
-    await editor.type(words);
-    await shows(title, look);
-  }
+  const driver = driveFleet(() => ({ editor, sidebar, claude }));
+  const { card, shows, cardsAre, activeIs, pids, inTerminal, inList, press, prompt } = driver;
 
   before(async () => {
     sandbox = new Sandbox();
@@ -285,6 +250,19 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await sidebar.locator('.card').first().locator('[data-icon=pinned]').waitFor();
   });
 
+  it('restarts a session that was just cleared, and keeps its pin', async () => {
+    const before = pids();
+    await editor.page.keyboard.press('Enter');
+    await inTerminal();
+    await editor.command('Lookout: Restart Session');
+    await until(() => pids().length === before.length && pids().join() !== before.join());
+    await sidebar
+      .locator('.card[aria-current]', { hasText: 'Waiting for a prompt' })
+      .locator('[data-icon=pinned]')
+      .waitFor();
+    await editor.terminalShows(/❯/);
+  });
+
   it('tells the session the title that its agent chose, and sends it an advisor’s prompt', async () => {
     await editor.type('Name it #state');
     await until(() => claude.registry().some(({ name }) => name === 'Named by the agent'));
@@ -313,8 +291,21 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.command('Lookout: Restart Session');
     await until(() => claude.registry().some((entry) => entry.sessionId === sessionId && entry.pid !== pid));
     assert.ok(!isAlive(pid));
+    resumedId = sessionId;
     await editor.terminalShows(/The bug is in/);
     await cardsAre('Named by the agent', titles.one, 'echo hello', 'New session');
+  });
+
+  it('shows a killed agent as failed, and resumes it on Enter', async () => {
+    process.kill(
+      claude.registry().find(({ sessionId, pid }) => sessionId === resumedId && isAlive(pid)).pid,
+      'SIGKILL',
+    );
+    await shows(titles.one, 'error', /killed by signal 9/);
+    await sleep(1500);
+    await editor.command('Notifications: Clear All Notifications');
+    await press(titles.one, 'Enter');
+    await shows(titles.one, 'idle', /The bug is in/);
   });
 
   it('restarts them all, each in its place', async () => {
@@ -366,6 +357,24 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.page.locator('.tab', { hasText: titles.two }).waitFor();
     await editor.page.locator('.editor-actions').getByRole('button', { name: 'Switch Permission Mode' }).click();
     await editor.terminalShows(/accept edits on/);
+  });
+
+  it('starts the agent directly where the relay cannot run, and lets go of it on /exit', async () => {
+    const [installed] = readdirSync(sandbox.folder('extensions')).filter((name) => name.startsWith('agent-lookout'));
+    const binaries = join(sandbox.folder('extensions'), installed, 'dist', 'node-pty');
+    renameSync(binaries, `${binaries}-away`);
+    await editor.page.keyboard.press('Control+Alt+p');
+    await editor.toasts.getByText(/relay cannot run here.*types nothing/).waitFor();
+    await shows('New session', 'idle', /Waiting for a prompt/);
+    await press('New session', 'c', 'c');
+    await editor.toasts.getByText('Lookout cannot see this terminal’s prompt').waitFor();
+    await editor.command('Notifications: Clear All Notifications');
+    await press('New session', 'Enter');
+    await inTerminal();
+    await editor.page.keyboard.type('/exit', { delay: 100 });
+    await editor.page.keyboard.press('Enter');
+    await cardsAre('Named by the agent', titles.one, titles.two);
+    renameSync(`${binaries}-away`, binaries);
   });
 
   it('asks for the folder among several, shows a start-up dialog as needing you, and a deleted folder as failed', async () => {

@@ -200,7 +200,8 @@ export class Editor {
   }
 
   async press(key) {
-    await this.page.locator('.xterm:visible').click();
+    // A click would reach the agent, and could choose one of a dialog's answers.
+    await this.page.locator('.xterm:visible .xterm-helper-textarea').focus();
     await this.page.keyboard.press(key);
   }
 

@@ -57,6 +57,12 @@ export function nameOf({ names }: Arrangement, session: Session): string | null 
   return given && !isOverruled ? given.name : null;
 }
 
+/** The same card goes on with another session. */
+export function withSessionReplaced(arrangement: Arrangement, from: string, to: string): Arrangement {
+  const names = Object.entries(arrangement.names).map(([key, name]) => [key === from ? to : key, name] as const);
+  return { ...withPlacesOf(arrangement, new Map([[from, to]])), names: Object.fromEntries(names) };
+}
+
 /** When a process turns to another session, as on `/clear`, its card keeps its place and its pin, but not its name. */
 export function followingProcesses(
   arrangement: Arrangement,
@@ -71,7 +77,10 @@ export function followingProcesses(
       pid && isArranged(keyOf(session)) ? now.filter(({ process }) => process?.pid === pid).map(keyOf) : [];
     if (holders[0] && !holders.includes(keyOf(session))) successors.set(keyOf(session), holders[0]);
   }
-  if (successors.size === 0) return arrangement;
+  return successors.size === 0 ? arrangement : withPlacesOf(arrangement, successors);
+}
+
+function withPlacesOf(arrangement: Arrangement, successors: ReadonlyMap<string, string>): Arrangement {
   const follow = (keys: readonly string[]) => [...new Set(keys.map((key) => successors.get(key) ?? key))];
   return { ...arrangement, order: follow(arrangement.order), pinned: follow(arrangement.pinned) };
 }

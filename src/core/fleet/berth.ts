@@ -15,6 +15,8 @@ export interface Berth {
   startedAt: number;
   /** The terminal's process. */
   pid: number | null;
+  /** A time by which that process had started. */
+  pidAt: number;
   launchId: string | null;
   model: string | null;
   effort: string | null;
@@ -39,6 +41,7 @@ export function berthsFrom(stored: unknown): Berth[] {
       prompted: berth.prompted === true,
       startedAt: asNumber(berth.startedAt) ?? 0,
       pid: asNumber(berth.pid),
+      pidAt: asNumber(berth.pidAt) ?? 0,
       launchId: asText(berth.launchId),
       model: asText(berth.model),
       effort: asText(berth.effort),

@@ -42,6 +42,7 @@ export function describeExit({ failed, code, early, lines }: RelayExit): string 
   const lastWords = oneLine(lines.slice(-3).join(' '), 400);
   if (failed) return lastWords;
   if (code === 0 && !early) return null;
+  if (code > 128 && !early) return `It was killed by signal ${code - 128}. Enter starts it again.`;
   return `It exited ${early ? 'at once, ' : ''}with code ${code}${lastWords ? `: ${lastWords}` : '.'}`;
 }
 

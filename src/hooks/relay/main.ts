@@ -46,7 +46,8 @@ async function main([path, id]: string[]): Promise<number> {
   process.on('exit', () => server.remove());
   const { asked, ...exit } = await run(launch, server);
   if (!asked) folder.leaveExit(id, exit);
-  return exit.code;
+  // Its starter goes on without it, so the editor has no failure to report.
+  return exit.failed === 'relay' ? 0 : exit.code;
 }
 
 main(process.argv.slice(2)).then(

@@ -31,25 +31,22 @@ function forCard(run: (app: App, key: string, argument: unknown) => unknown) {
   };
 }
 
-function forMember(run: (member: Member, app: App, argument: unknown) => unknown) {
-  return forCard((app, key, argument) => {
+function forMember(run: (member: Member) => unknown) {
+  return forCard((app, key) => {
     const member = app.fleet.memberOf(key);
     if (!member) return say('Lookout did not start this session, so it leaves it alone.');
-    return mayAct() && run(member, app, argument);
+    return mayAct() && run(member);
   });
 }
 
 function forAgent(
-  run: (
-    member: Member & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> },
-    argument: unknown,
-  ) => unknown,
+  run: (member: Member & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> }) => unknown,
 ) {
-  return forMember((member, _, argument) => {
+  return forMember((member) => {
     const { relay, outbox, provider } = member;
     if (!relay || !outbox || !provider)
       return say('Lookout cannot see this terminal’s prompt, so it types nothing there.');
-    return run(Object.assign(member, { relay, outbox, provider }), argument);
+    return run(Object.assign(member, { relay, outbox, provider }));
   });
 }
 
@@ -80,8 +77,8 @@ async function launch(app: App, what: 'agent' | 'agent-with-choices' | 'shell'):
   if (choices) app.fleet.launch(provider, folder, choices);
 }
 
-async function close(app: App, members: readonly Member[]): Promise<void> {
-  const loose = members.filter(({ key }) => !app.arrangement.pinned.includes(key));
+async function close(members: readonly Member[]): Promise<void> {
+  const loose = members.filter(({ isPinned }) => !isPinned);
   if (loose.length < members.length)
     say(members.length === 1 ? 'This card is pinned. Unpin it to close it.' : 'Pinned cards stay open.');
   if (await mayEnd(loose, 'Close')) for (const member of loose) member.close();
@@ -133,13 +130,12 @@ export const fleetCommands = {
     if (typeof text !== 'string') return app.sidebar.rename(key);
     const name = oneLine(text, LONGEST_NAME);
     const replaced = app.snapshot.sessions.find((session) => keyOf(session) === key)?.title ?? null;
-    app.arrange((arrangement) => renamed(arrangement, key, name, replaced));
-    return name && vscode.workspace.isTrusted && app.fleet.memberOf(key)?.tellTitle(name);
+    return app.arrange((arrangement) => renamed(arrangement, key, name, replaced));
   }),
   pin: forCard((app, key) => app.arrange((arrangement) => withPinToggled(arrangement, key))),
   openPullRequest: forCard((app, key) => app.pullRequests.open(app.sessionOf(key))),
-  close: forMember((member, app) => close(app, [member])),
-  closeAll: (app) => mayAct() && close(app, app.fleet.members),
+  close: forMember((member) => close([member])),
+  closeAll: (app) => mayAct() && close(app.fleet.members.filter(({ provider, session }) => provider ?? !session)),
   restart: forMember(async (member) => (await mayEnd([member], 'Restart')) && member.restart(true)),
   async restartAll(app) {
     const running = app.fleet.members.filter(({ provider, hasEnded }) => provider && !hasEnded);

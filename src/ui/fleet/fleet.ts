@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import { berthsFrom, SHELL, storedBerths, type Berth } from '../../core/fleet/berth';
 import type { Posting } from '../../core/fleet/overlay';
 import { realPath } from '../../core/io/paths';
-import { Processes } from '../../core/io/processes';
 import { Repositories } from '../../core/io/repositories';
 import { HOLD_REASONS } from '../../core/launch/outbox';
 import { keyOf, type Session } from '../../core/model/session';
@@ -13,7 +12,7 @@ import type { Steering } from '../../core/view/card';
 import { lineageOf, sessionUnder } from '../../core/view/focus';
 import type { Terminals } from '../terminals';
 import { Member, type MemberHost } from './member';
-import { terminalNameOf, type FirstMessage, type Launchable, type Starter } from './starter';
+import { terminalNameOf, type FirstMessage, type Launchable } from './starter';
 
 const BERTHS_KEY = 'berths';
 
@@ -39,23 +38,21 @@ export class Fleet implements vscode.Disposable {
   constructor(
     private readonly state: vscode.Memento,
     private readonly terminals: Terminals,
-    starter: Starter,
-    onChange: () => void,
+    host: Omit<MemberHost, 'onGone'>,
   ) {
     const onGone = (member: Member) => {
       this.remove(member);
-      onChange();
+      host.onChange();
     };
-    this.host = { starter, onChange, onGone };
+    this.host = { ...host, onGone };
     const berths = berthsFrom(state.get(BERTHS_KEY));
     this.saved = JSON.stringify(berths);
     this.members = berths.map(
       (berth) => new Member(berth, launchableProviders().find(({ id }) => id === berth.agent) ?? null, this.host),
     );
-    const processes = new Processes();
     // The window that owns this is still being put together.
     queueMicrotask(() => {
-      for (const member of this.members) void member.reconnect((pid) => processes.stillRuns(pid, null));
+      for (const member of this.members) void member.reconnect();
     });
     this.subscriptions = [
       vscode.window.onDidCloseTerminal((terminal) => this.memberIn(terminal)?.terminalClosed(terminal)),
@@ -63,7 +60,7 @@ export class Fleet implements vscode.Disposable {
         const member = this.memberIn(terminal);
         if (member?.berth.agent !== SHELL || member.berth.title !== null) return;
         member.berth = { ...member.berth, title: oneLine(execution.commandLine.value, 100) };
-        onChange();
+        host.onChange();
       }),
     ];
   }
@@ -79,20 +76,23 @@ export class Fleet implements vscode.Disposable {
       prompted: false,
       startedAt: Date.now(),
       pid: null,
+      pidAt: 0,
       launchId: null,
       model: model ?? null,
       effort: effort ?? null,
       titledSession: null,
     };
-    const member = new Member(berth, provider, this.host);
+    const member = new Member(berth, provider, this.host, first);
     this.members = [...this.members, member];
-    member.start(true, first);
+    member.start(true);
     return member;
   }
 
-  /** An agent that was started by hand in one of the shells goes by its own key. */
+  /** An agent that was started by hand in one of the shells is not Lookout's to steer. */
   memberOf(key: string): Member | undefined {
-    return this.members.find((member) => member.key === key || (member.session && keyOf(member.session) === key));
+    return this.members.find(
+      (member) => member.key === key || (member.provider && member.session && keyOf(member.session) === key),
+    );
   }
 
   memberIn(terminal: vscode.Terminal | undefined): Member | undefined {
@@ -104,9 +104,7 @@ export class Fleet implements vscode.Disposable {
     const open = sessions.filter(({ state }) => state !== 'closed');
     for (const member of this.members) {
       const { pid } = member.berth;
-      const terminal = pid === null ? undefined : this.terminals.withPid(pid);
-      if (terminal) member.adopt(terminal);
-      member.observe(pid !== null && member.standing && !member.hasEnded ? sessionUnder(pid, open) : null);
+      if (pid !== null) member.observe(sessionUnder(pid, open), this.terminals.withPid(pid));
       // It was resumed somewhere else, and must not be started twice.
       const isElsewhere = (session: Session) => keyOf(session) === member.key && !lineageOf(session).includes(pid ?? 0);
       if (member.hasEnded && open.some(isElsewhere)) this.remove(member);
@@ -125,7 +123,7 @@ export class Fleet implements vscode.Disposable {
     const { outbox, provider, standing } = member;
     const [first, ...more] = outbox?.held ?? [];
     const text = first && `${oneLine(first.text, 60) ?? ''}${more.length > 0 ? ` and ${more.length} more` : ''}`;
-    const kind = standing?.phase === 'dormant' ? 'dormant' : !provider && key === member.key ? 'shell' : null;
+    const kind = standing?.phase === 'dormant' ? 'dormant' : !provider ? 'shell' : null;
     return {
       kind,
       takesText: outbox !== null,
@@ -143,7 +141,7 @@ export class Fleet implements vscode.Disposable {
     this.hasToolbar = hasToolbar;
     if (!terminal || !member || !session || session.loading) return;
     const name = terminalNameOf(session.title ?? member.provider?.name ?? '');
-    if (name === (this.names.get(terminal) ?? terminal.name)) return;
+    if (!name || name === (this.names.get(terminal) ?? terminal.name)) return;
     this.names.set(terminal, name);
     void vscode.commands.executeCommand('workbench.action.terminal.renameWithArg', { name });
   }

@@ -1,25 +1,32 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { nameOf, withSessionReplaced } from '../../core/fleet/arrangement';
 import type { Berth } from '../../core/fleet/berth';
 import type { Posting } from '../../core/fleet/overlay';
 import { causeOf } from '../../core/io/errors';
+import { Processes } from '../../core/io/processes';
 import { Outbox } from '../../core/launch/outbox';
 import { describeExit, renameLine } from '../../core/launch/plan';
 import { keyOf, type Session } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
 import { SECOND } from '../../format';
 import { RelayClient } from '../../hooks/relay/client';
-import type { RelayLaunch } from '../../hooks/relay/protocol';
-import { awaitRelay, withoutRelay, type TerminalCommand } from '../../hooks/relay/start';
+import type { RelayExit } from '../../hooks/relay/protocol';
+import { awaitRelay } from '../../hooks/relay/start';
+import type { CardMemory } from '../cardMemory';
 import { asToastText } from '../plainText';
-import { terminalNameOf, type FirstMessage, type Launchable, type Starter } from './starter';
+import type { FirstMessage, Launchable, Starter } from './starter';
 
 /** An agent that has drawn something but not announced itself by then is asking about something, such as trust. */
 const DIALOG_AFTER = 2 * SECOND;
 /** The same with no relay to say that it has drawn. */
 const UNSEEN_DIALOG_AFTER = 10 * SECOND;
+/** A busy machine can keep a relay from answering. */
+const CONNECT_ATTEMPTS = 3;
 
 export interface MemberHost {
   starter: Starter;
+  memory: CardMemory;
   onChange(): void;
   /** There is nothing left to show or to resume. */
   onGone(member: Member): void;
@@ -35,14 +42,18 @@ export class Member {
   private life: 'unknown' | 'alive' | 'ended' = 'unknown';
   private failure: string | null = null;
   private since = Date.now();
-  private launch: RelayLaunch | null = null;
-  private restarts: { takesFocus: boolean } | null = null;
+  private hasAnnounced = false;
+  private takesFocus = false;
+  private restarts = false;
+  private toldName: string | null = null;
   private timers: NodeJS.Timeout[] = [];
 
+  /** `first` is kept until the session has started, so that trying again loses nothing. */
   constructor(
     public berth: Berth,
     readonly provider: Launchable | null,
     private readonly host: MemberHost,
+    private first: FirstMessage = {},
   ) {}
 
   get key(): string {
@@ -51,6 +62,10 @@ export class Member {
 
   get hasEnded(): boolean {
     return this.life === 'ended';
+  }
+
+  get isPinned(): boolean {
+    return this.host.memory.arrangement.pinned.includes(this.key);
   }
 
   /** Null until it is known what became of it while the window was away. */
@@ -70,60 +85,58 @@ export class Member {
   }
 
   /** Resumes its conversation if it has one. A failure becomes its card. */
-  start(takesFocus: boolean, first: FirstMessage = {}): void {
-    const { starter } = this.host;
-    this.run(takesFocus, () => {
-      if (!this.provider) return { cwd: this.berth.cwd };
-      this.launch = starter.plan(this.provider, this.berth, first);
-      const { launchId, command } = starter.throughRelay(this.launch);
-      this.berth = { ...this.berth, launchId };
-      return command;
-    });
+  start(takesFocus: boolean): void {
+    const { host, key } = this;
+    // An agent refuses an id that it has used, even if only to note a name or a clear.
+    if (this.berth.pid !== null && !this.berth.prompted) {
+      this.berth = { ...this.berth, sessionId: randomUUID() };
+      host.memory.arrange((arrangement) => withSessionReplaced(arrangement, key, this.key));
+    }
+    [this.life, this.failure, this.since] = ['alive', null, Date.now()];
+    [this.takesFocus, this.hasAnnounced, this.toldName] = [takesFocus, false, null];
+    try {
+      const { terminal, launchId } = host.starter.open(this.provider, this.berth, this.first, takesFocus);
+      this.berth = { ...this.berth, pid: null, launchId };
+      void this.attach((this.terminal = terminal));
+    } catch (error) {
+      [this.life, this.failure] = ['ended', oneLine(causeOf(error), 600)];
+    }
+    this.timers = [DIALOG_AFTER, UNSEEN_DIALOG_AFTER].map((delay) => setTimeout(() => host.onChange(), delay + 10));
+    host.onChange();
   }
 
-  /** After a reload, its relay is still there. After a restart it is not. */
-  async reconnect(isRunning: (pid: number) => boolean): Promise<void> {
-    const { pid, launchId } = this.berth;
-    if (pid !== null && launchId === null && isRunning(pid)) return;
-    const relay =
-      pid === null
-        ? null
-        : await RelayClient.connect(this.host.starter.relays, pid, this.listener()).catch((error: unknown) =>
-            this.warn(causeOf(error)),
-          );
-    if (relay?.status.record === this.berth.id) return this.connected(relay);
+  /** After a reload its process is still there. After a restart it is not, though another may have its pid. */
+  async reconnect(): Promise<void> {
+    const { pid, pidAt, id } = this.berth;
+    if (pid === null) return this.end();
+    const relay = await RelayClient.connect(this.host.starter.relays, pid, this.listener()).catch(() => null);
+    if (relay?.status.record === id) return this.connected(relay);
     relay?.dispose();
-    this.end();
+    if (!new Processes().ancestorsIfRunning(pid, null, pidAt)) return this.end();
+    this.life = 'alive';
+    this.host.onChange();
+    await this.connect(pid);
   }
 
-  /** Its terminal has turned up in this window. */
-  adopt(terminal: vscode.Terminal): void {
-    // After a restart, the pid may be another terminal's. A relay has to vouch for it first.
-    if (this.life === 'unknown' && this.berth.launchId === null) this.life = 'alive';
-    if (this.life === 'alive') this.terminal ??= terminal;
-  }
-
-  observe(session: Session | null): void {
+  /** `terminal` is the one in this window that has its pid. */
+  observe(session: Session | null, terminal: vscode.Terminal | undefined): void {
+    const { pid } = this.berth;
+    if (this.life !== 'alive' || pid === null) return;
     this.session = session;
+    this.terminal ??= terminal ?? null;
+    // With neither a terminal nor a relay, nothing would tell of its end.
+    if (!this.terminal && !this.relay && !new Processes().stillRuns(pid, null)) queueMicrotask(() => this.end());
     if (this.relay) this.outbox?.observe(session?.unflaggedState ?? null, this.relay.status.prompt);
     if (!session || session.loading || !this.provider) return;
     const { id, title, titleSource, usage, state } = session;
     const prompted = usage.requests > 0 || titleSource === 'prompt' || state === 'error';
-    this.berth = { ...this.berth, sessionId: id, title, prompted };
-    if (titleSource === 'update_state' && title && this.berth.titledSession !== id && this.outbox) {
-      this.berth = { ...this.berth, titledSession: id };
-      this.tellTitle(title);
-    }
-  }
-
-  tellTitle(title: string): void {
-    const line = this.provider && renameLine(this.provider.launcher, title);
-    if (line) this.outbox?.send(line, 'title');
+    [this.berth, this.hasAnnounced, this.first] = [{ ...this.berth, sessionId: id, title, prompted }, true, {}];
+    if (this.outbox) this.shareTitle(session, this.outbox, this.provider);
   }
 
   restart(takesFocus: boolean): void {
     if (this.hasEnded) return this.start(takesFocus);
-    this.restarts = { takesFocus };
+    [this.restarts, this.takesFocus] = [true, takesFocus];
     this.terminal?.dispose();
   }
 
@@ -135,7 +148,7 @@ export class Member {
   terminalClosed({ exitStatus }: vscode.Terminal): void {
     this.terminal = null;
     if (exitStatus?.reason === vscode.TerminalExitReason.Shutdown) return;
-    if (exitStatus?.reason === vscode.TerminalExitReason.User) this.host.onGone(this);
+    if (exitStatus?.reason === vscode.TerminalExitReason.User && !this.isPinned) this.host.onGone(this);
     // A relay outlasts its agent, so its end is the sign that the session can be started again.
     else if (!this.relay) this.end(exitStatus?.code);
   }
@@ -147,34 +160,35 @@ export class Member {
     this.relay = this.outbox = null;
   }
 
-  private run(takesFocus: boolean, prepare: () => Partial<TerminalCommand>): void {
-    const { provider, host } = this;
-    [this.life, this.failure, this.since] = ['alive', null, Date.now()];
-    this.berth = { ...this.berth, pid: null, launchId: null };
-    try {
-      const look = provider && {
-        name: terminalNameOf(this.berth.title ?? provider.name),
-        iconPath: new vscode.ThemeIcon('sparkle'),
-      };
-      void this.attach((this.terminal = host.starter.open({ ...look, ...prepare() }, takesFocus)));
-    } catch (error) {
-      [this.life, this.failure] = ['ended', oneLine(causeOf(error), 600)];
-    }
-    this.timers = [DIALOG_AFTER, UNSEEN_DIALOG_AFTER].map((delay) => setTimeout(() => host.onChange(), delay + 10));
-    host.onChange();
+  /** The card's name, or else once in each conversation the title that the agent chose. */
+  private shareTitle(session: Session, outbox: Outbox, { launcher }: Launchable): void {
+    const name = nameOf(this.host.memory.arrangement, session);
+    const isChosen = session.titleSource === 'update_state' && this.berth.titledSession !== session.id;
+    const title = name === null ? isChosen && session.title : name !== this.toldName && name !== session.title && name;
+    if (name === null && title) this.berth = { ...this.berth, titledSession: session.id };
+    this.toldName = name;
+    const line = title && renameLine(launcher, title);
+    if (line) outbox.send(line, 'title');
   }
 
   private async attach(terminal: vscode.Terminal): Promise<void> {
     const pid = await terminal.processId;
     if (!pid || terminal !== this.terminal) return;
-    this.berth = { ...this.berth, pid };
+    this.berth = { ...this.berth, pid, pidAt: Date.now() };
     this.host.onChange();
-    if (this.berth.launchId === null) return;
-    const relay = await awaitRelay(this.host.starter.relays, pid, this.listener()).catch((error: unknown) =>
-      this.warn(causeOf(error)),
-    );
-    if (relay && terminal === this.terminal) this.connected(relay);
-    else relay?.dispose();
+    await this.connect(pid);
+  }
+
+  private async connect(pid: number): Promise<void> {
+    const isWanted = () => this.life === 'alive' && this.berth.pid === pid && this.berth.launchId !== null;
+    for (let attempt = 1; attempt <= CONNECT_ATTEMPTS && isWanted(); attempt++) {
+      try {
+        const relay = await awaitRelay(this.host.starter.relays, pid, this.listener());
+        return relay && isWanted() ? this.connected(relay) : relay?.dispose();
+      } catch (error) {
+        if (attempt === CONNECT_ATTEMPTS) this.warn(causeOf(error));
+      }
+    }
   }
 
   private listener() {
@@ -187,32 +201,36 @@ export class Member {
     this.outbox = new Outbox(relay, {
       // It may be called in the middle of an update.
       onChange: () => queueMicrotask(() => this.host.onChange()),
-      onDropped: (text, why) => this.warn(`“${oneLine(text, 60) ?? ''}” was not sent. ${why}`),
+      onDropped: (text, why) => this.warnUnsent(text, why),
     });
     this.host.onChange();
   }
 
   private end(code?: number): void {
     if (this.hasEnded) return;
+    const { host, restarts } = this;
     const { launchId, prompted } = this.berth;
-    const { launch, restarts } = this;
-    const wasSeen = this.life === 'alive';
-    for (const { text } of this.outbox?.held ?? [])
-      this.warn(`“${oneLine(text, 60) ?? ''}” was not sent. The session ended first.`);
+    for (const { text } of this.outbox?.held ?? []) this.warnUnsent(text, 'The session ended first.');
     this.dispose();
-    const exit = launchId === null ? null : this.host.starter.relays.takeExit(launchId);
-    [this.life, this.since, this.session, this.restarts] = ['ended', Date.now(), null, null];
-    if (restarts) return this.start(restarts.takesFocus);
-    if (exit?.failed === 'relay' && launch) return this.run(true, () => withoutRelay(launch));
-    const plainFailure = code && this.provider ? `It exited with code ${code}.` : null;
-    this.failure = exit ? describeExit(exit) : plainFailure;
-    const endedWell = exit !== null || (wasSeen && launchId === null);
-    if (!this.failure && (endedWell || !prompted)) this.host.onGone(this);
-    else this.host.onChange();
+    // With no relay, the editor's exit code is all there is. With neither, it was ended from outside.
+    const direct =
+      code === undefined || launchId !== null ? null : { failed: null, code, lines: [], early: !this.hasAnnounced };
+    const exit: RelayExit | null = launchId === null ? direct : host.starter.relays.takeExit(launchId);
+    [this.life, this.since, this.session, this.restarts] = ['ended', Date.now(), null, false];
+    if (exit?.failed === 'relay') host.starter.doWithoutRelays(exit.lines.join(' '));
+    if (restarts || exit?.failed === 'relay') return this.start(this.takesFocus);
+    // Once it has been at its prompt, the end of its screen is only that prompt.
+    const told = exit && this.hasAnnounced ? { ...exit, early: false, lines: [] } : exit;
+    this.failure = told && this.provider && describeExit(told);
+    if (!this.failure && (exit !== null || !prompted)) host.onGone(this);
+    else host.onChange();
   }
 
-  private warn(text: string): null {
+  private warnUnsent(text: string, why: string): void {
+    this.warn(`“${oneLine(text, 60) ?? ''}” was not sent. ${why}`);
+  }
+
+  private warn(text: string): void {
     void vscode.window.showWarningMessage(asToastText(`${this.berth.title ?? 'New session'}: ${text}`));
-    return null;
   }
 }

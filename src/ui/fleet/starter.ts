@@ -9,8 +9,8 @@ import type { Provider } from '../../core/providers/provider';
 import { foldersIn } from '../../core/roots';
 import { RelayFolder } from '../../hooks/relay/folder';
 import type { RelayLaunch } from '../../hooks/relay/protocol';
-import { throughRelay, type TerminalCommand } from '../../hooks/relay/start';
-import { withoutIcons } from '../plainText';
+import { throughRelay, withoutRelay, type TerminalCommand } from '../../hooks/relay/start';
+import { asToastText, withoutIcons } from '../plainText';
 
 const LONGEST_NAME = 40;
 
@@ -28,6 +28,7 @@ export function terminalNameOf(title: string): string {
 /** Turns a berth into a terminal, as the user's settings say. */
 export class Starter {
   readonly relays: RelayFolder;
+  private hasRelays = true;
 
   constructor(
     private readonly machine: Machine & { home: string },
@@ -37,8 +38,36 @@ export class Starter {
     this.relays = new RelayFolder(join(ownHome, 'relays'));
   }
 
-  /** Throws with the cause and the fix. */
-  plan({ id, launcher, rootVariable }: Launchable, berth: Berth, first: FirstMessage): RelayLaunch {
+  /** Throws with the cause and the fix. With no provider, a shell. `launchId` is null unless there is a relay. */
+  open(
+    provider: Launchable | null,
+    berth: Berth,
+    first: FirstMessage,
+    takesFocus: boolean,
+  ): { terminal: vscode.Terminal; launchId: string | null } {
+    const { launchId, command } = provider
+      ? this.commandFor(this.plan(provider, berth, first))
+      : { launchId: null, command: { cwd: berth.cwd } };
+    const look = provider && {
+      name: terminalNameOf(berth.title ?? provider.name),
+      iconPath: new vscode.ThemeIcon('sparkle'),
+    };
+    const inEditor = vscode.workspace.getConfiguration('lookout').get('terminalLocation') === 'editor';
+    const location = inEditor
+      ? { viewColumn: vscode.ViewColumn.Active, preserveFocus: !takesFocus }
+      : vscode.TerminalLocation.Panel;
+    const terminal = vscode.window.createTerminal({ ...command, ...look, location });
+    if (takesFocus) terminal.show();
+    return { terminal, launchId };
+  }
+
+  doWithoutRelays(why: string): void {
+    const message = `${why}. Sessions start without it, and Lookout types nothing into them.`;
+    if (this.hasRelays) void vscode.window.showWarningMessage(asToastText(message));
+    this.hasRelays = false;
+  }
+
+  private plan({ id, launcher, rootVariable }: Launchable, berth: Berth, first: FirstMessage): RelayLaunch {
     const settings = vscode.workspace.getConfiguration(`lookout.${id}`);
     const program = findCli(launcher, {
       ...this.machine,
@@ -56,24 +85,12 @@ export class Starter {
     return root && another ? { ...launch, env: { ...launch.env, [rootVariable]: root } } : launch;
   }
 
-  throughRelay(launch: RelayLaunch): { launchId: string; command: TerminalCommand } {
+  private commandFor(launch: RelayLaunch): { launchId: string | null; command: TerminalCommand } {
+    if (!this.hasRelays) return { launchId: null, command: withoutRelay(launch) };
     return throughRelay(launch, {
       folder: this.relays,
       node: process.execPath,
       script: join(this.assets, 'relay.cjs'),
     });
-  }
-
-  open(
-    options: Partial<TerminalCommand> & { name?: string; iconPath?: vscode.ThemeIcon },
-    takesFocus: boolean,
-  ): vscode.Terminal {
-    const inEditor = vscode.workspace.getConfiguration('lookout').get('terminalLocation') === 'editor';
-    const location = inEditor
-      ? { viewColumn: vscode.ViewColumn.Active, preserveFocus: !takesFocus }
-      : vscode.TerminalLocation.Panel;
-    const terminal = vscode.window.createTerminal({ ...options, location });
-    if (takesFocus) terminal.show();
-    return terminal;
   }
 }

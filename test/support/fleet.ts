@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { until } from './sandbox';
+
+export const isAlive = (pid) => existsSync(`/proc/${pid}`);
+
+/** Drives the list as a user would. `current` gives the `editor`, its `sidebar` and `claude`, which a reload replaces. */
+export function driveFleet(current) {
+  const card = (title) =>
+    current().sidebar.locator('.card', { has: current().sidebar.locator('.title', { hasText: title }) });
+  const shows = (title, look, pattern = /./) =>
+    until(
+      async () =>
+        (await card(title).getAttribute('data-look', { timeout: 500 })) === look &&
+        pattern.test(await card(title).innerText()),
+    );
+  const cardsAre = (...expected) =>
+    until(
+      async () => (await current().sidebar.locator('[role=listbox] .title').allInnerTexts()).join() === expected.join(),
+    );
+  const activeIs = (title) =>
+    until(
+      async () =>
+        (await current()
+          .sidebar.locator('.card[aria-current][aria-selected=true] .title')
+          .innerText({ timeout: 500 })) === title,
+    );
+  const pids = () =>
+    current()
+      .claude.registry()
+      .map(({ pid }) => pid)
+      .filter(isAlive)
+      .sort();
+  const inTerminal = () =>
+    until(() => current().editor.page.evaluate("document.activeElement.classList.contains('xterm-helper-textarea')"));
+  const inList = () =>
+    until(() => current().sidebar.evaluate("document.hasFocus() && document.activeElement.matches('.card, .start')"));
+  async function press(title, ...keys) {
+    if (!(await current().sidebar.evaluate('document.hasFocus()')))
+      await current().editor.page.keyboard.press('Control+Alt+h');
+    await inList();
+    await card(title).focus();
+    for (const key of keys) await current().editor.page.keyboard.press(key);
+  }
+  async function prompt(words, title, look) {
+    await shows('New session', 'idle', /Waiting for a prompt/);
+    await current().editor.terminalShows(/❯/);
+    await current().editor.type(words);
+    await shows(title, look);
+  }
+
+  return { card, shows, cardsAre, activeIs, pids, inTerminal, inList, press, prompt };
+}
