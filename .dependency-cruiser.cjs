@@ -1,11 +1,12 @@
 const PURE = '^src/(core/(advisor|detail|fleet|model|usage|view)/|format\\.ts)';
+const SHARED = '^src/(protocol|readerProtocol|format)\\.ts';
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
   forbidden: [
     forbid('no-cycles', {}, { circular: true }),
     forbid('pure-code-does-no-io', { path: PURE }, { dependencyTypes: ['core'] }),
-    forbid('pure-code-stays-pure', { path: PURE }, { path: '^src/', pathNot: [PURE, '^src/protocol\\.ts'] }),
+    forbid('pure-code-stays-pure', { path: PURE }, { path: '^src/', pathNot: [PURE, SHARED] }),
     forbid('core-knows-nothing-above', { path: '^src/(core|hooks)/' }, { path: '^(src/(ui|cli)/|webview-ui/)' }),
     forbid('only-ui-imports-vscode', { pathNot: '^src/(ui/|extension\\.ts)' }, { path: '(^|/)vscode(/|$)' }),
     forbid('ui-never-imports-cli', { path: '^src/ui/' }, { path: '^src/cli/' }),
@@ -30,12 +31,8 @@ module.exports = {
       { pathNot: '^webview-ui/dashboard/' },
       { path: '(^webview-ui/dashboard/|node_modules/chart\\.js/)' },
     ),
-    forbid('shared-files-import-nothing', { path: '^src/(protocol|format)\\.ts' }, {}),
-    forbid(
-      'page-knows-only-the-protocol',
-      { path: '^webview-ui/' },
-      { path: '^src/', pathNot: '^src/(protocol|format)\\.ts' },
-    ),
+    forbid('shared-files-import-nothing', { path: SHARED }, { pathNot: SHARED }),
+    forbid('page-knows-only-the-protocol', { path: '^webview-ui/' }, { path: '^src/', pathNot: SHARED }),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

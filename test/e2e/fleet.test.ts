@@ -29,7 +29,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
   let sandbox, editor, claude, sidebar, shop, resumedId;
 
   const driver = driveFleet(() => ({ editor, sidebar, claude }));
-  const { card, shows, cardsAre, activeIs, pids, inTerminal, inList, press, prompt } = driver;
+  const { card, shows, cardsAre, activeIs, pids, inTerminal, inList, press, prompt, followLinkOnRow } = driver;
 
   before(async () => {
     sandbox = new Sandbox();
@@ -85,15 +85,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
   it('makes a link of a file in the output, with its line and column', async () => {
     await editor.terminalShows(/the cart\.ts:2:7/);
     await until(async () => {
-      const { x, y } = await editor.page.locator('.xterm-rows:visible > div', { hasText: 'cart.ts' }).boundingBox();
-      await editor.page.mouse.move(x + 600, y + 30);
-      await sleep(700);
-      await editor.page.mouse.move(x + 200, y + 8, { steps: 4 });
-      await sleep(300);
-      await editor.page.keyboard.down('Control');
-      await editor.page.mouse.down();
-      await editor.page.mouse.up();
-      await editor.page.keyboard.up('Control');
+      await followLinkOnRow('cart.ts');
       await editor.page.locator('.statusbar').getByText('Ln 2, Col 7').waitFor({ timeout: 3000 });
       return true;
     });
@@ -252,6 +244,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
 
   it('restarts a session that was just cleared, and keeps its pin', async () => {
     const before = pids();
+    await sidebar.locator('.card[aria-selected=true][data-look=idle]').waitFor();
     await editor.page.keyboard.press('Enter');
     await inTerminal();
     await editor.command('Lookout: Restart Session');

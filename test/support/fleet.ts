@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from './sandbox';
 
 export const isAlive = (pid) => existsSync(`/proc/${pid}`);
@@ -47,6 +48,18 @@ export function driveFleet(current) {
     await current().editor.type(words);
     await shows(title, look);
   }
+  async function followLinkOnRow(text) {
+    const { page } = current().editor;
+    const { x, y } = await page.locator('.xterm-rows:visible > div', { hasText: text }).boundingBox();
+    await page.mouse.move(x + 600, y + 30);
+    await sleep(700);
+    await page.mouse.move(x + 200, y + 8, { steps: 4 });
+    await sleep(300);
+    await page.keyboard.down('Control');
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.keyboard.up('Control');
+  }
 
-  return { card, shows, cardsAre, activeIs, pids, inTerminal, inList, press, prompt };
+  return { card, shows, cardsAre, activeIs, pids, inTerminal, inList, press, prompt, followLinkOnRow };
 }

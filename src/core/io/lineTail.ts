@@ -2,14 +2,14 @@ import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 
 import { crc32 } from 'node:zlib';
 
 export const LONGEST_LINE_MIB = 64;
-const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
+export const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
 /** How much of the file's start, and of what precedes the offset, must be unchanged for it to be the same file. */
 const FINGERPRINT_SPAN = 2048;
 /** Small enough to stay in the processor's cache between the read and the search. */
-const READ_BYTES = 256 * 1024;
+export const READ_BYTES = 256 * 1024;
 /** A buffer that grew for a long line is kept for the next, up to this size. */
 const LARGEST_KEPT = 4 * 2 ** 20;
-const NEWLINE = 0x0a;
+export const NEWLINE = 0x0a;
 const SPACE = 0x20;
 
 /** How far a file has been read, and how to know it again. Plain data, so that it can be stored. */
@@ -157,7 +157,7 @@ function giveLines(bytes: Buffer, from: number, sink: LineSink): number {
 }
 
 /** Skips white space, a byte order mark, and the zero bytes that a crash leaves where a write was lost. */
-function contentStart(bytes: Buffer, start: number, end: number): number {
+export function contentStart(bytes: Buffer, start: number, end: number): number {
   let index = start;
   while (index < end) {
     if ((bytes[index] ?? 0) <= SPACE) index += 1;
@@ -167,7 +167,7 @@ function contentStart(bytes: Buffer, start: number, end: number): number {
   return index;
 }
 
-function contentEnd(bytes: Buffer, start: number, end: number): number {
+export function contentEnd(bytes: Buffer, start: number, end: number): number {
   let index = end;
   while (index > start && (bytes[index - 1] ?? 0) <= SPACE) index -= 1;
   return index;

@@ -1,6 +1,7 @@
 import type { Habits } from '../advisor/rule';
 import type { Decoded, LimitWindow, ThreadId } from '../model/events';
 import type { JsonObject } from '../model/json';
+import type { Narrator } from '../model/passage';
 import type { Presence } from '../model/presence';
 import type { Context } from '../model/session';
 import type { Signal, StatusReport } from '../model/signals';
@@ -98,6 +99,8 @@ export interface Provider {
   sessionOf(firstLine: JsonObject): string | null;
   createDecoder(file: SessionFile & { sessionId: string }): Decoder;
   createUsageReader(sink: UsageSink): UsageReader;
+  /** Null for a file that holds no conversation. Without this, its sessions can be neither read nor searched. */
+  narratorOf?(file: SessionFile): Narrator | null;
   open(root: string, env: Environment): Source;
   /** Null for a payload that is not the agent's, or says nothing of use. `root` is the folder that it came from. */
   decodePayload?(saved: SavedPayload): { root: string; sessionId: string; signal: Signal } | null;

@@ -7,6 +7,7 @@ import { habits } from './habits';
 import { launcher } from './launcher';
 import { place } from './layout';
 import { FIVE_HOURS, WEEK } from './limits';
+import { narratorOf } from './narrate';
 import { decodePayload } from './payloads';
 import { prices } from './prices';
 import { Registry } from './registry';
@@ -26,6 +27,7 @@ export const claude: Provider = {
   place,
   createDecoder,
   createUsageReader,
+  narratorOf,
   decodePayload,
   limitWindows: [FIVE_HOURS, WEEK],
   readLimitsScreen: readUsageScreen,

@@ -8,7 +8,14 @@ import { canonicalModel } from './models';
 import { branchIn, copiedFrom, requestsInReply, SYNTHETIC, tokensIn } from './requests';
 import { toolResultOf } from './toolResults';
 import { eventsOfCall, taskIdIn, taskOf, toolCallOf } from './tools';
-import { eventsOfCommand, eventsOfNotices, eventsOfUserText, eventsOfWindowNotice, modelChosenIn } from './userText';
+import {
+  eventsOfCommand,
+  eventsOfNotices,
+  eventsOfUserText,
+  eventsOfWindowNotice,
+  modelChosenIn,
+  textIn,
+} from './userText';
 
 /** Known lines with nothing for a card. `progress` and `api-request-blob` quote replies, which must not count. */
 const IRRELEVANT = new Set([
@@ -240,13 +247,4 @@ function titled(by: 'user' | 'agent', text: unknown): ThreadEvent[] {
 function settings(mentioned: Partial<Settings>): ThreadEvent[] {
   const stated = Object.entries(mentioned).filter(([, value]) => value !== null);
   return stated.length > 0 ? [{ type: 'settings', settings: Object.fromEntries(stated) }] : [];
-}
-
-function textIn(content: unknown): string {
-  return (
-    asText(content) ??
-    asObjects(content)
-      .flatMap((block) => asText(block.text) ?? [])
-      .join('\n')
-  );
 }

@@ -1,6 +1,7 @@
 // A `user` line's text is a prompt only some of the time. Claude Code also uses it for its own notices.
 import type { ThreadEvent } from '../../model/events';
-import { asObject, type JsonObject } from '../../model/json';
+import { asObject, asObjects, asText, type JsonObject } from '../../model/json';
+import type { Passage } from '../../model/passage';
 import { oneLine, printable } from '../../model/text';
 
 /** What an editor or the harness puts before the words that a person typed. */
@@ -10,21 +11,63 @@ const SIZE = String.raw`([\d.]+)([km]?)`;
 const CONTEXT_REPORT = new RegExp(String.raw`^## Context Usage[^]{0,300}?\*\*Tokens:\*\* ${SIZE} / ${SIZE}`, 'i');
 const WINDOW_RAISED = new RegExp(String.raw`auto-compact window from \S+ to ${SIZE}`, 'i');
 
-export function eventsOfUserText(whole: string, line: JsonObject): ThreadEvent[] {
-  if (whole.startsWith('[Request interrupted by user')) return [{ type: 'turn-ended', outcome: 'interrupted' }];
-  if (whole.startsWith('<task-notification>') || asObject(line.origin).kind === 'task-notification') {
-    return [{ type: 'prompted', text: null }];
-  }
-  if (line.isMeta === true) return eventsOfContextReport(whole);
-  if (line.isCompactSummary === true || LOCAL_OUTPUT.test(whole)) return [];
-  if (whole.startsWith('<command-name>')) return eventsOfCommand(whole);
+type Author = 'interruption' | 'task' | 'harness' | 'summary' | 'output' | 'command' | 'person';
+
+function authorOf(text: string, line: JsonObject): Author {
+  if (text.startsWith('[Request interrupted by user')) return 'interruption';
+  if (text.startsWith('<task-notification>') || asObject(line.origin).kind === 'task-notification') return 'task';
+  if (line.isMeta === true) return 'harness';
+  if (line.isCompactSummary === true) return 'summary';
+  if (LOCAL_OUTPUT.test(text)) return 'output';
+  return text.startsWith('<command-name>') ? 'command' : 'person';
+}
+
+function typedIn(whole: string): string {
   // Unlike a built-in command, a skill or custom command puts its message first, and starts a turn.
-  if (whole.startsWith('<command-message>')) {
-    return [{ type: 'prompted', text: oneLine(`${tag(whole, 'command-name')} ${tag(whole, 'command-args')}`) }];
-  }
+  if (/^<command-(message|name)>/.test(whole)) return `${tag(whole, 'command-name')} ${tag(whole, 'command-args')}`;
   let text = whole;
   while (INJECTED.test(text)) text = text.replace(INJECTED, '');
-  return [{ type: 'prompted', text: oneLine(text) }];
+  return text;
+}
+
+export function eventsOfUserText(whole: string, line: JsonObject): ThreadEvent[] {
+  switch (authorOf(whole, line)) {
+    case 'interruption':
+      return [{ type: 'turn-ended', outcome: 'interrupted' }];
+    case 'task':
+      return [{ type: 'prompted', text: null }];
+    case 'harness':
+      return eventsOfContextReport(whole);
+    case 'summary':
+    case 'output':
+      return [];
+    case 'command':
+      return eventsOfCommand(whole);
+    case 'person':
+      return [{ type: 'prompted', text: oneLine(typedIn(whole)) }];
+  }
+}
+
+export function passageOfUserText(whole: string, line: JsonObject): Passage | null {
+  switch (authorOf(whole, line)) {
+    case 'interruption':
+      return { kind: 'notice', text: 'Interrupted' };
+    case 'task':
+      return { kind: 'notice', text: tag(whole, 'summary') || 'Background work ended' };
+    case 'harness':
+      return null;
+    case 'summary':
+      return { kind: 'compaction', text: whole };
+    case 'output':
+      return {
+        kind: 'notice',
+        text: whole.replace('<bash-input>', '! ').replace(/<\/?(local-command|bash)-\w+>/g, ''),
+      };
+    case 'command':
+      return { kind: 'notice', text: typedIn(whole) };
+    case 'person':
+      return { kind: 'prompt', text: typedIn(whole) };
+  }
 }
 
 export function eventsOfCommand(text: string): ThreadEvent[] {
@@ -80,4 +123,13 @@ function tag(text: string, name: string): string {
   const start = text.indexOf(`<${name}>`);
   const end = text.indexOf(`</${name}>`, start);
   return start < 0 || end < 0 ? '' : text.slice(start + name.length + 2, end).trim();
+}
+
+export function textIn(content: unknown): string {
+  return (
+    asText(content) ??
+    asObjects(content)
+      .flatMap((block) => asText(block.text) ?? [])
+      .join('\n')
+  );
 }

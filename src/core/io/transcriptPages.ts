@@ -1,0 +1,101 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { parseObject, type JsonObject } from '../model/json';
+import { contentEnd, contentStart, LONGEST_LINE, NEWLINE, READ_BYTES } from './lineTail';
+
+/** Whole lines. The bytes are valid until the next page is asked for. */
+export interface Page {
+  bytes: Buffer;
+  offset: number;
+}
+
+export interface PageLine {
+  offset: number;
+  /** Past its newline. */
+  end: number;
+  /** Null unless it is a JSON object. */
+  value: JsonObject | null;
+  isEnded: boolean;
+}
+
+interface Part {
+  path: string;
+  offset: number;
+  size: number;
+}
+
+/** One thread's files as a single run of lines, to be read from any place in either direction. */
+export class TranscriptPages {
+  readonly size: number;
+  readonly modifiedAt: number;
+  private readonly parts: Part[] = [];
+  private buffer = Buffer.alloc(0);
+
+  /** Oldest first: only the last may still grow. */
+  constructor(paths: readonly string[]) {
+    let [offset, modifiedAt] = [0, 0];
+    for (const path of paths) {
+      const stats = statSync(path);
+      if (!stats.isFile()) throw new Error('it is not a file');
+      this.parts.push({ path, offset, size: stats.size });
+      offset += stats.size;
+      modifiedAt = Math.max(modifiedAt, stats.mtimeMs);
+    }
+    [this.size, this.modifiedAt] = [offset, modifiedAt];
+  }
+
+  *before(offset: number): Generator<Page> {
+    for (const part of this.parts.toReversed()) {
+      for (let end = Math.min(part.size, offset - part.offset), span = READ_BYTES; end > 0;) {
+        const start = Math.max(0, end - span);
+        const bytes = this.read(part, start, end);
+        const cut = start === 0 ? 0 : bytes.subarray(0, -1).indexOf(NEWLINE) + 1;
+        const isWhole = start === 0 || cut > 0;
+        if (isWhole) yield { bytes: bytes.subarray(cut), offset: part.offset + start + cut };
+        [end, span] = isWhole || span >= LONGEST_LINE ? [start + cut, READ_BYTES] : [end, span * 4];
+      }
+    }
+  }
+
+  *after(offset: number): Generator<Page> {
+    for (const part of this.parts) {
+      for (let start = Math.max(0, offset - part.offset), span = READ_BYTES; start < part.size;) {
+        const end = Math.min(part.size, start + span);
+        const bytes = this.read(part, start, end);
+        const cut = end === part.size ? end - start : bytes.lastIndexOf(NEWLINE) + 1;
+        if (cut > 0) yield { bytes: bytes.subarray(0, cut), offset: part.offset + start };
+        [start, span] = cut > 0 || span >= LONGEST_LINE ? [cut > 0 ? start + cut : end, READ_BYTES] : [start, span * 4];
+      }
+    }
+  }
+
+  /** No file stays open, so a reader may stop anywhere. */
+  private read({ path }: Part, start: number, end: number): Buffer {
+    if (this.buffer.length < end - start) this.buffer = Buffer.allocUnsafeSlow(end - start);
+    const file = openSync(path, 'r');
+    try {
+      return this.buffer.subarray(0, readSync(file, this.buffer, 0, end - start, start));
+    } finally {
+      closeSync(file);
+    }
+  }
+}
+
+/** The line that holds the page's byte at `index`. */
+export function lineAt({ bytes, offset }: Page, index: number): PageLine {
+  const start = index === 0 ? 0 : bytes.lastIndexOf(NEWLINE, index - 1) + 1;
+  const newline = bytes.indexOf(NEWLINE, index);
+  const end = newline < 0 ? bytes.length : newline + 1;
+  const first = contentStart(bytes, start, end);
+  const value = parseObject(bytes.toString('utf8', first, contentEnd(bytes, first, end)));
+  return { offset: offset + start, end: offset + end, value, isEnded: newline >= 0 };
+}
+
+export function linesOf(page: Page): PageLine[] {
+  const lines: PageLine[] = [];
+  for (let index = 0; index < page.bytes.length;) {
+    const line = lineAt(page, index);
+    lines.push(line);
+    index = line.end - page.offset;
+  }
+  return lines;
+}
