@@ -15,6 +15,17 @@ export interface CatalogFile extends SessionFile {
   sessionId: string;
 }
 
+/** A session's own lines, as against a sub-agent's or a note beside them. */
+export function isOwnLines({ format, thread }: SessionFile): boolean {
+  return format === 'lines' && thread === null;
+}
+
+/** A session that a move left in both places is not archived yet. */
+export function isArchived(files: readonly SessionFile[]): boolean {
+  const own = files.filter(isOwnLines);
+  return own.length > 0 && own.every(({ archived }) => archived);
+}
+
 interface Folder {
   parts: readonly string[];
   placement: Exclude<Placement, { kind: 'file' }>;
@@ -132,7 +143,8 @@ export class Catalog {
     if (placement.kind === 'file') {
       const sessionId = placement.sessionId ?? this.sessionNamedIn(path);
       if (sessionId === null) return false;
-      const file = { format: placement.format, thread: placement.thread, role: placement.role, sessionId, path };
+      const { format, thread, role, archived } = placement;
+      const file = { format, thread, role, archived, sessionId, path };
       this.files.set(path, file);
       this.entriesOf(sessionId).files.set(path, file);
       this.onChange(sessionId);

@@ -3,6 +3,7 @@ import type { Config } from '../config';
 import { editedFilesIn } from '../detail/activity';
 import type { Dossier } from '../detail/dossier';
 import type { SessionRecord } from '../history/ledger';
+import { isArchived } from '../io/catalog';
 import type { Repositories } from '../io/repositories';
 import { describeSession } from '../model/describe';
 import type { ThreadId } from '../model/events';
@@ -127,6 +128,7 @@ export class FollowedSession {
     const account = accountOf({ story, main, report, isListed, totalsOf: surroundings.totalsOf }, now);
     const cwd = main.cwd ?? presence?.cwd ?? [...threads.values()].find((thread) => thread.cwd)?.cwd ?? null;
     const branch = main.cwd === null && cwd !== null && presence ? repositories.branchOf(cwd) : main.branch;
+    const archived = !presence && isArchived([...this.files.values()].map(({ file }) => file));
 
     const { session, expiresAt } = describeSession(
       {
@@ -134,7 +136,8 @@ export class FollowedSession {
         agent: provider.id,
         threads,
         presence,
-        announces: source.announces(id, main.version),
+        announces: archived || source.announces(id, main.version),
+        archived,
         wentIdleAt,
         signals,
         place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },

@@ -23,6 +23,7 @@ export interface SessionFacts {
   modelName: string | null;
   context: Context | null;
   account: Account;
+  archived?: boolean;
   loading: boolean;
 }
 
@@ -97,6 +98,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     lastActiveAt: isoTime(lastAt || (presence?.startedAt ?? 0)),
     process: presence && { pid: presence.pid, ancestors: presence.ancestors, host: presence.host },
     version: presence?.version ?? main.version,
+    archived: facts.archived ?? false,
     loading: facts.loading,
   };
   const flagged = state === 'working' || state === 'idle' ? { ...session, ...flagOf(main) } : session;

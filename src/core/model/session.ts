@@ -114,6 +114,8 @@ export interface Session extends Spend, Settings {
   lastActiveAt: string | null;
   process: { pid: number | null; ancestors: readonly number[]; host: string | null } | null;
   version: string | null;
+  /** True when its transcript is in the agent's archive. It then has no card. */
+  archived: boolean;
   /** True until its files have been read once. The numbers are not there yet. */
   loading: boolean;
 }

@@ -9,6 +9,7 @@ import type { Problem } from '../model/snapshot';
 import type { Thread } from '../model/thread';
 import type { PriceList } from '../usage/prices';
 import type { Request } from '../usage/request';
+import type { Keeper } from './keeper';
 import type { Launcher } from './launcher';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -22,6 +23,8 @@ export interface SessionFile {
   thread: ThreadId;
   /** The provider's own name for the kind of file. */
   role: string;
+  /** True in the agent's archive. An archived session has no card, and keeps its spend. */
+  archived?: boolean;
 }
 
 /** What a path under an agent's root is. */
@@ -89,6 +92,8 @@ export interface Provider {
   habits: Habits;
   /** Without one, its sessions are only observed. */
   launcher?: Launcher;
+  /** Without one, its closed sessions are left as they are. */
+  keeper?: Keeper;
   /** Where the agent keeps its files, under the home folder, unless `rootVariable` lists other folders. */
   homeFolder: string;
   rootVariable: string;

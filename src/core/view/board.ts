@@ -57,7 +57,7 @@ export class BoardFeed {
         ({ state, lastActiveAt }) =>
           state === 'closed' && lastActiveAt !== null && calendar(Date.parse(lastActiveAt)) >= calendar(now),
       )
-      .filter((session) => !viewpoint.steeringOf?.(session))
+      .filter((session) => !session.archived && !viewpoint.steeringOf?.(session))
       .sort((a, b) => compare(b.lastActiveAt ?? '', a.lastActiveAt ?? ''));
 
     const cards: Card[] = [];

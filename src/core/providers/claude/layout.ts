@@ -2,6 +2,10 @@ import type { Placement } from '../provider';
 
 export type Role = 'transcript' | 'agent-meta' | 'model-calls' | 'title-note';
 
+export const SHELVES = 'projects';
+/** Lookout's own addition, which mirrors `projects`. Claude Code neither lists it nor cleans it up. */
+export const ARCHIVE = 'lookout-archive';
+
 /**
  *     sessions/<pid>.json                                        the live registry
  *     projects/<folder>/<id>.jsonl                               a session
@@ -13,10 +17,14 @@ export type Role = 'transcript' | 'agent-meta' | 'model-calls' | 'title-note';
  * `<folder>` is a lossy spelling of the working directory, so it is never decoded.
  */
 export function place(path: readonly string[], isFolder: boolean): Placement | null {
+  if (path[0] === ARCHIVE) {
+    const placement = place([SHELVES, ...path.slice(1)], isFolder);
+    return placement?.kind === 'file' ? { ...placement, archived: true } : placement;
+  }
   const [top, , sessionId, section] = path;
   const name = path.at(-1) ?? '';
   if (top === 'sessions') return isFolder && path.length === 1 ? { kind: 'registry' } : null;
-  if (top !== 'projects') return null;
+  if (top !== SHELVES) return null;
   if (sessionId === undefined) return isFolder ? { kind: 'shelf' } : null;
   if (section === 'custom-title.json' && !isFolder) return file(sessionId, null, 'title-note');
   if (section === undefined ? name === 'memory' : section !== 'subagents') return null;
