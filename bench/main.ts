@@ -1,7 +1,8 @@
-// npm run bench -- [report] [live] [dashboard] [hooks] [relay] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [codex] [live] [dashboard] [hooks] [relay] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { writeCodexHistory } from '../test/support/codexHistory';
 import { writeHistory } from '../test/support/history';
 import { Sandbox } from '../test/support/sandbox';
 import { benchDashboard } from './dashboard';
@@ -10,6 +11,8 @@ import { benchLive } from './live';
 import { report } from './measure';
 import { benchRelay } from './relay';
 import { benchReport } from './report';
+
+const REPORT_TARGETS = { wall: 0.5, cpu: 0.4, later: 0.1 };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -39,17 +42,31 @@ function benchSize(sandbox, title, options) {
   return time;
 }
 
+function benchCodex(sandbox) {
+  const run = (title, options, targets, rounds) => {
+    const root = join(sandbox.home, 'rollouts');
+    const history = { root, agent: 'codex', ...writeCodexHistory(root, { seed: Number(values.seed), ...options }) };
+    const time = benchReport(sandbox, `Codex, ${title}, seed ${values.seed}`, history, targets, rounds);
+    rmSync(root, { recursive: true });
+    return time;
+  };
+  const largeTime = run('1 GB', { megabytes: 1000 }, REPORT_TARGETS);
+  report('Time for ten times this history', largeTime / run('100 MB', { megabytes: 100 }, {}, 3), '×', 11);
+  run('one file of 600 MB', { megabytes: 600, single: true }, {}, 3);
+}
+
 const sandbox = new Sandbox();
 try {
   if (wants('hooks')) benchHooks(sandbox);
   if (wants('relay')) await benchRelay(sandbox);
+  if (wants('codex')) benchCodex(sandbox);
   const makeLarge = () => {
     console.log(`Seed ${values.seed}`);
     return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });
   };
   const large = ['report', 'live', 'dashboard'].some(wants) ? makeLarge() : null;
   if (wants('report')) {
-    const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, { wall: 0.5, cpu: 0.4, later: 0.1 });
+    const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, REPORT_TARGETS);
     const tenthTime = benchSize(sandbox, '100 MB', { megabytes: 100 });
     report('Time for ten times this history', largeTime / tenthTime, '×', 11);
     benchSize(sandbox, '10 MB', { megabytes: 10 });

@@ -29,15 +29,20 @@ function timed(env, ...command) {
   return { wall, cpu: (user + system) * 1000, memory: kibibytes / 1024, stdout };
 }
 
+/** The other agent's folder is one that does not exist. */
+function rootsFor(agent, root) {
+  return agent === 'codex' ? { CODEX_HOME: root, CLAUDE_CONFIG_DIR: join(root, 'none') } : { CLAUDE_CONFIG_DIR: root };
+}
+
 /** Returns the first report's median time. `targets` has the limits that apply at this size. */
-export function benchReport(sandbox, title, { root, total }, targets = {}, rounds = ROUNDS) {
+export function benchReport(sandbox, title, { root, total, agent = 'claude' }, targets = {}, rounds = ROUNDS) {
   chmodSync(CCUSAGE, 0o755);
-  const env = { ...sandbox.env, CLAUDE_CONFIG_DIR: root, LOOKOUT_HOME: join(sandbox.home, 'report') };
+  const env = { ...sandbox.env, ...rootsFor(agent, root), LOOKOUT_HOME: join(sandbox.home, 'report') };
   const runs = { peer: [], first: [], later: [] };
   // The first round only fills the system's file cache.
   for (let round = 0; round <= rounds; round++) {
     rmSync(env.LOOKOUT_HOME, { recursive: true, force: true });
-    runs.peer.push(timed(env, CCUSAGE, 'claude', 'daily', '--json', '--offline'));
+    runs.peer.push(timed(env, CCUSAGE, agent, 'daily', '--json', '--offline'));
     for (const samples of [runs.first, runs.later]) {
       samples.push(timed(env, process.execPath, CLI, 'usage', '--json'));
       assert.deepEqual(JSON.parse(samples.at(-1).stdout).total.usage, total);

@@ -14,6 +14,7 @@ const TOOLS = {
   'code-server': [fromConda, 'code-server=4.114.0'],
   ccusage: [fromNpm, 'ccusage@20.0.24'],
   claude: [fromNpm, '@anthropic-ai/claude-code@2.1.358'],
+  codex: [fromNpm, '@openai/codex@0.177.4'],
 };
 
 for (const name of process.argv.slice(2)) {

@@ -7,6 +7,7 @@ import { updateHistory, type RootHistory } from '../core/history/update';
 import { scanOnThread } from '../core/history/thread';
 import { calendarFor } from '../core/model/days';
 import type { Provider } from '../core/providers/provider';
+import { inUse } from '../core/roots';
 import { createPricer } from '../core/usage/prices';
 import { usageReport, type Books, type Grouping, type Report, type UsageRow } from '../core/usage/report';
 import { counted, SECOND } from '../format';
@@ -43,7 +44,7 @@ export async function reportUsage(host: Host, options: UsageOptions): Promise<vo
   const histories = await updateAll(host, options.agent);
   reportProblems(
     terminal,
-    histories.map(({ report }) => report),
+    inUse(histories.map(({ report }) => report)),
     histories.flatMap(({ warnings }) => warnings),
   );
 

@@ -15,7 +15,7 @@ import { TodaySpend } from './live/todaySpend';
 import { keyOf, type Session } from './model/session';
 import { NOTHING_YET, type Snapshot } from './model/snapshot';
 import type { Environment } from './providers/provider';
-import type { Root } from './roots';
+import { inUse, type Root } from './roots';
 import { limitsOf } from './usage/limits';
 
 /** A kill makes no file event, so processes are checked this often. */
@@ -61,7 +61,12 @@ export class Engine {
 
   constructor(private readonly options: EngineOptions) {
     const { roots, env, scope, history } = options;
-    const shared = { env, repositories: this.repositories, hasHistory: history !== undefined };
+    const shared = {
+      env,
+      repositories: this.repositories,
+      hasHistory: history !== undefined,
+      wantsLimits: scope === 'today',
+    };
     this.trackers = [...new Set(roots.map(({ provider }) => provider))].map((provider) => {
       const own = roots.filter((root) => root.provider === provider);
       return new AgentTracker(provider, own, interestIn(scope), shared);
@@ -91,11 +96,13 @@ export class Engine {
     return this.finishReading(this.peek());
   }
 
-  /** The same, and then settles any doubt about a fork against the history. */
+  /** The same, and then settles any doubt: about a fork against the history, and about a state with the agent. */
   async readWithHistory(): Promise<Snapshot> {
     const snapshot = this.read();
-    if (!this.needsHistory) return snapshot;
-    await this.updateHistory();
+    const answers = this.trackers.flatMap((tracker) => tracker.consult() ?? []);
+    if (this.needsHistory) answers.push(this.updateHistory());
+    if (answers.length === 0) return snapshot;
+    await Promise.all(answers);
     return this.finishReading(this.takeSnapshot());
   }
 
@@ -202,6 +209,7 @@ export class Engine {
       if (surveys) tracker.survey(now);
       else if (sweeps) tracker.sweep(now);
       else tracker.checkProcesses(now);
+      void tracker.consult()?.then(() => this.wake());
     }
     for (const folder of this.polled) this.hint(folder, null);
     const expired = this.trackers.some((tracker) => tracker.expiresAt <= now);
@@ -264,7 +272,7 @@ export class Engine {
       last.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
     const rest = {
       sharedFiles: sameSessions ? last.sharedFiles : sharedFilesOf(this.editedFiles(sessions)),
-      roots: this.trackers.flatMap((tracker) => tracker.reports()),
+      roots: inUse(this.trackers.flatMap((tracker) => tracker.reports())),
       limits: this.trackers
         .flatMap((tracker) => tracker.limitReadings())
         .flatMap((readings) => limitsOf(readings, this.config.limits.staleMinutes * MINUTE, now)),

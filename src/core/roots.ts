@@ -25,6 +25,14 @@ export function findRoots(
   });
 }
 
+/** Leaves out an agent that has never run here, unless that is true of them all. */
+export function inUse<Found extends { agent: string; named: boolean; exists: boolean }>(
+  roots: readonly Found[],
+): readonly Found[] {
+  const agents = new Set(roots.filter(({ named, exists }) => named || exists).map(({ agent }) => agent));
+  return agents.size === 0 ? roots : roots.filter(({ agent }) => agents.has(agent));
+}
+
 /** A variable's value: folders separated by commas. */
 export function foldersIn(list: string | undefined): string[] {
   return (list ?? '').split(',').flatMap((path) => path.trim() || []);

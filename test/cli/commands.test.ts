@@ -126,7 +126,8 @@ describe('the CLI', () => {
   });
 
   it('names a missing folder, and fails on one that cannot be read', () => {
-    assertHas(run('sessions', '--json'), { status: 0, stderr: `lookout: no Claude Code folder at ${sandbox.root}\n` });
+    const stderr = `lookout: no Claude Code folder at ${sandbox.root}\nlookout: no Codex folder at ${sandbox.codexRoot}\n`;
+    assertHas(run('sessions', '--json'), { status: 0, stderr });
     const file = join(sandbox.home, 'file');
     writeFileSync(file, '');
     const failure = { status: 1, stdout: '', stderr: `lookout: could not read ${file}: not a directory\n` };

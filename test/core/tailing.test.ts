@@ -143,7 +143,8 @@ describe('tailing', () => {
 
   it('finds a root, a project folder and sub-agents that appear later', async () => {
     const live = sandbox.watch({ scope: 'open' });
-    assertHas(live.snapshots.at(-1), { loading: false, sessions: [], roots: [{ path: sandbox.root, exists: false }] });
+    const roots = [sandbox.root, sandbox.codexRoot].map((path) => ({ path, exists: false }));
+    assertHas(live.snapshots.at(-1), { loading: false, sessions: [], roots });
     const session = sandbox.session({ cwd: '/work/new_folder' }).announce('idle');
     await live.until(session, ({ state }) => state === 'idle');
     const inner = session.prompt('Go').announce('busy').spawn('Outer').spawn('Inner');

@@ -3,14 +3,14 @@ import { appendFileSync, mkdirSync, readFileSync, utimesSync, writeFileSync } fr
 import { dirname, join } from 'node:path';
 import { DAY } from '../../src/format';
 
-const END = Date.parse('2026-12-30');
+export const END = Date.parse('2026-12-30');
 const MODELS = ['claude-opus-4-6', 'claude-opus-4-5-20251101', 'claude-sonnet-4-6', 'claude-sonnet-4-5-20250929'];
 const WORDS =
   'the value result config parser token buffer session cache request error usage type message assistant é 日本語'.split(
     ' ',
   );
 
-class Dice {
+export class Dice {
   constructor(private state: number) {}
 
   /** Mulberry32. */
@@ -34,7 +34,7 @@ class Dice {
   }
 }
 
-class History {
+export class History {
   bytes = 0;
   total = { requests: 0, input: 0, output: 0, cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: 0 };
 

@@ -15,6 +15,7 @@ export const FIXTURES = join(PROJECT, 'test', 'fixtures', 'claude');
 export class Sandbox {
   home = realpathSync(mkdtempSync(join(tmpdir(), 'lookout-')));
   root = join(this.home, '.claude');
+  codexRoot = join(this.home, '.codex');
   env = { HOME: this.home, USERPROFILE: this.home, PATH: process.env.PATH, LANG: 'C.UTF-8', TZ: 'UTC' };
   #cleanups = [];
   #slots = 0;

@@ -1,5 +1,8 @@
 import type { Checkpoint } from '../io/lineTail';
+import { oneLine } from '../model/text';
 import { RequestTable, type TableData } from '../usage/requestTable';
+
+const LONGEST_TITLE = 100;
 
 /** All that is kept of a session besides its requests. */
 export interface SessionRecord {
@@ -9,10 +12,16 @@ export interface SessionRecord {
   agentTitle?: string;
 }
 
+export function titled(id: string, by: 'user' | 'agent', title: string | null): SessionRecord {
+  return { id, [by === 'user' ? 'userTitle' : 'agentTitle']: oneLine(title, LONGEST_TITLE) };
+}
+
 export interface FileRecord extends Checkpoint {
   /** Relative to the root. */
   path: string;
   skippedLines: number;
+  /** See `UsageReader.memo`. */
+  memo?: unknown;
 }
 
 /** A ledger as plain data, to store or to hand to another thread. */

@@ -4,14 +4,14 @@ import { LineTail, newCheckpoint, type LineSink } from '../io/lineTail';
 import { Repositories } from '../io/repositories';
 import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
-import { oneLine } from '../model/text';
 import type { Provider, SessionFile, UsageReader, UsageSink } from '../providers/provider';
 import type { Request } from '../usage/request';
 import { originOf } from '../usage/requestTable';
-import { Ledger, type FileRecord, type LedgerData } from './ledger';
+import { Ledger, titled, type FileRecord, type LedgerData } from './ledger';
 
 const SLICE_BYTES = 16 * 2 ** 20;
-const LONGEST_TITLE = 100;
+/** A smaller file is read again in no time, and its memo would only slow every load of the ledger. */
+const WORTH_A_MEMO = 4 * 2 ** 20;
 /** The slots of `ScanPlan.counters`. */
 export const Counter = { nextJob: 0, kibRead: 1 } as const;
 
@@ -80,7 +80,7 @@ class Scanner implements LineSink, UsageSink {
 
   scanFile(path: string, job: ScanJob, onSlice: (bytes: number) => void): void {
     const { table } = this.ledger;
-    const known = this.begin(job) ? job.known : undefined;
+    const known = this.begin(job, job.known?.memo) ? job.known : undefined;
     const record = { ...newCheckpoint(), path: job.path, skippedLines: 0, ...known };
     this.skippedLines = record.skippedLines;
     let stats = null;
@@ -91,7 +91,8 @@ class Scanner implements LineSink, UsageSink {
     }
     if (this.lastRequestAt >= 0) table.dateSession(job.sessionId, originOf(stats, this.lastRequestAt));
     for (const request of this.contested) table.book(request, job.sessionId, job.modifiedAt);
-    this.ledger.files.set(job.path, { ...record, skippedLines: this.skippedLines });
+    const memo = record.offset > WORTH_A_MEMO ? this.reader.memo?.() : undefined;
+    this.ledger.files.set(job.path, { ...record, skippedLines: this.skippedLines, memo });
   }
 
   restart(): void {
@@ -124,13 +125,10 @@ class Scanner implements LineSink, UsageSink {
   }
 
   titled(by: 'user' | 'agent', title: string | null): void {
-    this.ledger.describe({
-      id: this.sessionId,
-      [by === 'user' ? 'userTitle' : 'agentTitle']: oneLine(title, LONGEST_TITLE),
-    });
+    this.ledger.describe(titled(this.sessionId, by, title));
   }
 
-  private begin(job: ScanJob): boolean {
+  private begin(job: ScanJob, memo?: unknown): boolean {
     this.job = job;
     this.sessionId = job.sessionId;
     this.modifiedAt = job.modifiedAt;
@@ -138,6 +136,6 @@ class Scanner implements LineSink, UsageSink {
     this.lastRequestAt = -1;
     this.skippedLines = 0;
     this.contested = [];
-    return this.reader.begin(job);
+    return this.reader.begin(job, memo);
   }
 }

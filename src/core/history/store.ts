@@ -43,7 +43,7 @@ export class LedgerStore {
 
   /** Stores what a scan added to `ledger`. A failure is a warning: the report in hand is still right. */
   async save(ledger: Ledger, added: LedgerData): Promise<void> {
-    if (added.files.length === 0 && this.damaged.length === 0) return;
+    if (added.files.length + added.sessions.length === 0 && this.damaged.length === 0) return;
     const compacts = !this.complete || this.whole.length >= MOST_SEGMENTS;
     const segment = compacts
       ? { ...ledger.toData(), requires: [], replaces: this.whole }

@@ -4,7 +4,7 @@ import { causeOf, isMissing } from '../io/errors';
 import { isCurrent } from '../io/lineTail';
 import type { Problem, RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
-import { Ledger } from './ledger';
+import { Ledger, titled } from './ledger';
 import { Counter, scan, type ScanJob, type ScanPlan, type ScanResult } from './scan';
 import { LedgerStore } from './store';
 
@@ -31,7 +31,6 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
   const ledger = store.load();
   const catalog = new Catalog(provider, root.path);
   const problems: Problem[] = [];
-  catalog.listAll();
   const jobs = findJobs(catalog, ledger, problems);
 
   const added = new Ledger();
@@ -52,6 +51,7 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
     }
     ledger.merge(added.toData());
   }
+  noteTitles(root, ledger, added);
   await store.save(ledger, added.toData());
 
   const report = {
@@ -69,10 +69,32 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
   return { root, ledger, report, warnings: store.warnings };
 }
 
+/** Takes in the titles that the agent keeps apart from its transcripts. */
+function noteTitles({ provider, path }: Root, ledger: Ledger, added: Ledger): void {
+  const source = provider.open(path, {});
+  if (!source.titleOf) return;
+  for (const { id, userTitle, agentTitle } of ledger.sessions.values()) {
+    const found = source.titleOf(id, 0);
+    if (!found || found.title === (userTitle ?? agentTitle)) continue;
+    const record = titled(id, userTitle ? 'user' : found.by, found.title);
+    if ((record.userTitle ?? record.agentTitle) === (userTitle ?? agentTitle)) continue;
+    for (const book of [ledger, added]) book.describe(record);
+  }
+}
+
 /** The files that changed since their checkpoints. Gone files lose theirs. */
 function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJob[] {
   const jobs: ScanJob[] = [];
   const gone = new Set(ledger.files.keys());
+  catalog.passesOver = (whole) => {
+    const known = ledger.files.get(whole.slice(catalog.root.length));
+    try {
+      return known !== undefined && isCurrent(known, statSync(whole)) && gone.delete(known.path);
+    } catch {
+      return false;
+    }
+  };
+  catalog.listAll();
   for (const sessionId of catalog.sessionIds()) {
     const files = catalog.filesOf(sessionId).filter(({ format }) => format === 'lines');
     // A sub-agent may work elsewhere, so it speaks only for a session that has no transcript of its own.

@@ -5,10 +5,11 @@ import { LineTail, newCheckpoint } from './lineTail';
 import { isFolder } from './paths';
 import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
-import type { Placement, Provider, SessionFile } from '../providers/provider';
+import type { Owner, Placement, Provider, SessionFile } from '../providers/provider';
 
 /** Deep enough for any layout, and the end of the road for a link that leads back up. */
 const DEEPEST = 10;
+const FIRST_LINE_BYTES = 32 * 1024;
 
 export interface CatalogFile extends SessionFile {
   path: string;
@@ -44,9 +45,13 @@ export class Catalog {
   private readonly files = new Map<string, CatalogFile>();
   private readonly sessions = new Map<string, SessionEntries>();
   private readonly unreadable = new Map<string, string>();
-  private readonly tail = new LineTail();
+  /** The sessions of the sub-agents whose first lines named one. */
+  private readonly parents = new Map<string, string>();
+  private readonly tail = new LineTail(FIRST_LINE_BYTES);
   /** Hears of a session that gained or lost a file or a folder. */
   onChange: (sessionId: string) => void = () => undefined;
+  /** Asked of a file that only its first line can place. True leaves it unopened, and out of the catalog. */
+  passesOver: (path: string) => boolean = () => false;
   exists = false;
 
   constructor(
@@ -67,12 +72,24 @@ export class Catalog {
     return [...(entries?.files.values() ?? [])];
   }
 
+  isSubagent(id: string): boolean {
+    return this.parents.has(id);
+  }
+
   foldersOf(sessionId: string): string[] {
     return [...(this.sessions.get(sessionId)?.folders ?? [])];
   }
 
   foldersOfKind(kind: 'shelf' | 'registry'): string[] {
     return [...this.folders].filter(([, { placement }]) => placement.kind === kind).map(([path]) => path);
+  }
+
+  /** The outer ones first, and among equals the last listed. */
+  shelvesByDepth(): string[] {
+    const depth = (path: string) => this.folders.get(path)?.parts.length ?? 0;
+    return this.foldersOfKind('shelf')
+      .reverse()
+      .sort((a, b) => depth(a) - depth(b));
   }
 
   kindOf(folder: string): Folder['placement']['kind'] | undefined {
@@ -141,9 +158,11 @@ export class Catalog {
     }
 
     if (placement.kind === 'file') {
-      const sessionId = placement.sessionId ?? this.sessionNamedIn(path);
+      if (placement.sessionId === null && this.passesOver(path)) return true;
+      const { sessionId, thread } =
+        placement.sessionId === null ? (this.ownerOf(path, placement) ?? placement) : placement;
       if (sessionId === null) return false;
-      const { format, thread, role, archived } = placement;
+      const { format, role, archived } = placement;
       const file = { format, thread, role, archived, sessionId, path };
       this.files.set(path, file);
       this.entriesOf(sessionId).files.set(path, file);
@@ -177,19 +196,26 @@ export class Catalog {
     return entries;
   }
 
-  private sessionNamedIn(path: string): string | null {
-    let sessionId: string | null = null;
+  private ownerOf(path: string, file: SessionFile): Owner | null {
+    let owner = null as Owner | null;
     const line = (bytes: Buffer, start: number, end: number) => {
-      sessionId ??= this.provider.sessionOf(parseObject(bytes.toString('utf8', start, end)) ?? {});
+      owner ??= this.provider.ownerOf(bytes.subarray(start, end), file);
+    };
+    // A line that is half written could be taken for one that names no parent.
+    const lastLine = (bytes: Buffer, start: number, end: number) => {
+      if (!owner && parseObject(bytes.toString('utf8', start, end))) line(bytes, start, end);
       return false;
     };
     const ignore = () => undefined;
     try {
-      this.tail.read(path, newCheckpoint(), { line, lastLine: line, restart: ignore, tooLong: ignore }, 1);
+      this.tail.read(path, newCheckpoint(), { line, lastLine, restart: ignore, tooLong: ignore }, 1);
       this.unreadable.delete(path);
     } catch (error) {
       if (!isMissing(error)) this.unreadable.set(path, causeOf(error));
     }
-    return sessionId;
+    if (!owner?.thread) return owner;
+    const sessionId = this.parents.get(owner.sessionId) ?? owner.sessionId;
+    this.parents.set(owner.thread, sessionId);
+    return { sessionId, thread: owner.thread };
   }
 }

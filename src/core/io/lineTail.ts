@@ -1,5 +1,6 @@
-import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { isCompressed, unpack } from './compressed';
 
 export const LONGEST_LINE_MIB = 64;
 export const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
@@ -45,9 +46,20 @@ export function isCurrent(checkpoint: Checkpoint, stats: Stats): boolean {
   return stats.size === checkpoint.size && stats.mtimeMs === checkpoint.modifiedAt && stats.ino === checkpoint.inode;
 }
 
+/** How far a compressed file has been unpacked. `held` is the start of a line. */
+interface Unpacking {
+  pieces: Generator<Uint8Array, void>;
+  held: Uint8Array[];
+}
+
 /** Reads the lines that were added to files since their checkpoints, through one buffer. */
 export class LineTail {
-  private buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+  private buffer: Buffer;
+  private readonly unpackings = new WeakMap<Checkpoint, Unpacking>();
+
+  constructor(readBytes = READ_BYTES) {
+    this.buffer = Buffer.allocUnsafeSlow(readBytes);
+  }
 
   /**
    * Advances `checkpoint` by about `budget` bytes at most. Returns the file's stats once it has been read to its end,
@@ -65,6 +77,12 @@ export class LineTail {
         Object.assign(checkpoint, newCheckpoint());
         sink.restart();
       };
+      if (isCompressed(path)) {
+        if (!this.unpackings.has(checkpoint) && checkpoint.offset > 0) restart();
+        if (!this.readCompressed(file, checkpoint, sink, budget)) return null;
+        Object.assign(checkpoint, { size: stats.size, modifiedAt: stats.mtimeMs, inode: stats.ino });
+        return stats;
+      }
       if (this.wasRewritten(file, stats, checkpoint)) restart();
       let outcome = this.readLines(file, stats.size, checkpoint, sink, budget);
       if (outcome === 'misread') {
@@ -78,6 +96,35 @@ export class LineTail {
     } finally {
       closeSync(file);
     }
+  }
+
+  /** Such a file is written once, whole. `at.offset` counts unpacked bytes. Returns whether it has ended. */
+  private readCompressed(file: number, at: Checkpoint, sink: LineSink, budget: number): boolean {
+    const unpacking = this.unpackings.get(at) ?? { pieces: unpack(readFileSync(file)), held: [] };
+    // After a failure it starts again.
+    this.unpackings.delete(at);
+    for (const stopAt = at.offset + budget; at.offset < stopAt;) {
+      const { value: piece } = unpacking.pieces.next();
+      if (!piece) {
+        giveLines(Buffer.concat([...unpacking.held, Buffer.of(NEWLINE)]), 0, sink);
+        return true;
+      }
+      const end = piece.indexOf(NEWLINE);
+      if (!at.skipping || end >= 0) unpacking.held.push(at.skipping ? piece.subarray(end) : piece);
+      if (end >= 0) {
+        const bytes = Buffer.concat(unpacking.held);
+        const rest = giveLines(bytes, 0, sink);
+        unpacking.held = [bytes.subarray(rest)];
+        at.offset += rest;
+        at.skipping = false;
+      } else if (unpacking.held.reduce((sum, { length }) => sum + length, 0) >= LONGEST_LINE) {
+        unpacking.held = [];
+        at.skipping = true;
+        sink.tooLong();
+      }
+    }
+    this.unpackings.set(at, unpacking);
+    return false;
   }
 
   private wasRewritten(file: number, stats: Stats, checkpoint: Checkpoint): boolean {

@@ -9,7 +9,7 @@ import { NO_SIGNALS } from '../model/signals';
 import type { RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
 import type { Environment, Provider, Source } from '../providers/provider';
-import type { RootReadings } from '../usage/limits';
+import { LIMITS_KEPT_FOR, type RootReadings } from '../usage/limits';
 import { createPricer } from '../usage/prices';
 import type { Books } from '../usage/report';
 import type { CatalogFile } from '../io/catalog';
@@ -19,6 +19,13 @@ import { OpenRoot } from './openRoot';
 import { ReadQueue, Urgency } from './readQueue';
 import { reportRoot } from './rootReport';
 import type { Interest } from './scope';
+
+interface Shared {
+  env: Environment;
+  repositories: Repositories;
+  hasHistory: boolean;
+  wantsLimits: boolean;
+}
 
 /** Follows one agent's sessions across its roots. It has no timers: the engine says when to look. */
 export class AgentTracker {
@@ -30,6 +37,10 @@ export class AgentTracker {
   private readonly reshaped = new Set<string>();
   /** For each parent, the sessions whose reported cost went on from it. */
   private readonly forks = new Map<string, Set<string>>();
+  /** Whether each presence that has no transcript yet is taken for a sub-agent's. */
+  private readonly withheld = new WeakMap<Presence, boolean>();
+  /** The session that was last written to, where its limits are wanted however long ago that was. */
+  private readonly latest: { id: string; at: number } | null;
   private readonly queue = new ReadQueue();
   /** The table's requests are the history's and the followed sessions' together. */
   readonly ledger = new Ledger();
@@ -39,8 +50,9 @@ export class AgentTracker {
     readonly provider: Provider,
     roots: readonly Root[],
     private readonly interest: Interest,
-    { env, repositories, hasHistory }: { env: Environment; repositories: Repositories; hasHistory: boolean },
+    { env, repositories, hasHistory, wantsLimits }: Shared,
   ) {
+    this.latest = wantsLimits && provider.logsLimits ? { id: '', at: Date.now() - LIMITS_KEPT_FOR } : null;
     const { table } = this.ledger;
     table.onRevised = (id) => this.sessions.get(id)?.invalidate();
     const totalsOf = (id: string) => this.sessions.get(id)?.threads().get(null)?.totals ?? null;
@@ -57,7 +69,7 @@ export class AgentTracker {
       config: DEFAULT_CONFIG,
       price: createPricer(provider.prices, DEFAULT_CONFIG),
     };
-    this.roots = roots.map((root) => new OpenRoot(root, env));
+    this.roots = roots.map((root) => new OpenRoot(root, env, (id) => this.sessions.get(id)?.invalidate()));
     for (const { catalog, signals } of this.roots) {
       catalog.onChange = (id) => this.reshaped.add(id);
       signals.onChange = (id) => this.sessions.get(id)?.invalidate();
@@ -108,7 +120,7 @@ export class AgentTracker {
     for (const [id, session] of this.sessions) {
       // The agent's settings or the repository may have changed, and neither is watched.
       if (session.isOpen) session.invalidate();
-      if (session.isOpen || this.isOfInterest(id)) this.recheck(session);
+      if (session.isOpen || this.isOfInterest(id) || id === this.latest?.id) this.recheck(session);
       else if (this.forks.has(id)) this.wanted.delete(id);
       else this.release(session);
     }
@@ -123,7 +135,9 @@ export class AgentTracker {
     this.checkProcesses(now);
     const open = [...this.sessions.values()].filter((session) => session.isOpen);
     // A transcript is made by the first prompt, and only a listing can find it.
-    const awaitsTranscript = open.some(({ files, presence }) => files.size === 0 && presence?.status !== 'idle');
+    const awaitsTranscript = open.some(
+      ({ files, presence }) => files.size === 0 && presence?.status !== 'idle' && presence?.status !== 'logged',
+    );
     if (awaitsTranscript) for (const { catalog } of this.roots) catalog.listAll();
     for (const session of open) this.recheck(session);
   }
@@ -132,6 +146,7 @@ export class AgentTracker {
     const bySession = new Map<string, Presence[]>();
     for (const root of this.roots) {
       for (const presence of root.presences()) {
+        if (this.isWithheld(presence)) continue;
         bySession.set(presence.sessionId, [...(bySession.get(presence.sessionId) ?? []), presence]);
         if (!this.wanted.has(presence.sessionId)) this.follow(presence.sessionId, root.source);
         this.wanted.add(presence.sessionId);
@@ -142,6 +157,16 @@ export class AgentTracker {
       // A closed session's own folders were not watched, and a closing one writes its last lines.
       if (session.setPresences(bySession.get(id) ?? [], now) && wasOpen !== bySession.has(id)) this.recheck(session);
     }
+  }
+
+  /** Asks the agent about the sessions whose files leave a doubt. Null when there is nothing to ask. */
+  consult(): Promise<unknown> | null {
+    const asked = this.roots.flatMap(({ source }) => {
+      const sessions = source.consult ? [...this.sessions.values()].filter((session) => session.source === source) : [];
+      const ids = sessions.filter(({ isInDoubt }) => isInDoubt).map(({ id }) => id);
+      return (ids.length > 0 && source.consult?.(ids)) || [];
+    });
+    return asked.length > 0 ? Promise.all(asked).then(() => this.checkProcesses(Date.now())) : null;
   }
 
   /** Something in `folder` changed: `name`, or anything if that is null. */
@@ -173,6 +198,10 @@ export class AgentTracker {
         this.wanted.add(id);
       }
       this.reshaped.delete(id);
+    }
+    if (this.latest?.id && !this.wanted.has(this.latest.id)) {
+      this.follow(this.latest.id);
+      this.wanted.add(this.latest.id);
     }
     this.queue.takeTurn(({ file }, outcome) => {
       if (outcome === 'missing') for (const { catalog } of this.roots) catalog.list(dirname(file.path));
@@ -224,7 +253,9 @@ export class AgentTracker {
       ...open.flatMap(({ files }) => [...files.keys()].map((path) => dirname(path))),
       ...open.flatMap(({ id }) => catalog.foldersOf(id)),
     ]);
-    return { urgent: [...new Set(urgent)], other: this.roots.flatMap(({ catalog }) => catalog.foldersOfKind('shelf')) };
+    // There may be more shelves than watchers. The outer ones matter most, and then the last, as of one for each day.
+    const shelves = this.roots.flatMap(({ catalog }) => catalog.shelvesByDepth());
+    return { urgent: [...new Set(urgent)], other: shelves };
   }
 
   reports(): RootReport[] {
@@ -241,7 +272,21 @@ export class AgentTracker {
   }
 
   private isOfInterest(id: string): boolean {
-    return this.interest(id, () => Math.max(...this.roots.map(({ catalog }) => catalog.modifiedAt(id))));
+    return this.interest(id, () => {
+      const at = Math.max(...this.roots.map(({ catalog }) => catalog.modifiedAt(id)));
+      if (this.latest && at > this.latest.at) Object.assign(this.latest, { id, at });
+      return at;
+    });
+  }
+
+  /** What a process opens in the middle of a turn is no new session of the user's, unless a transcript says so. */
+  private isWithheld(presence: Presence): boolean {
+    if (!presence.mayBeSubagent || this.filesOf(presence.sessionId).length > 0) return false;
+    const withheld =
+      this.withheld.get(presence) ??
+      [...this.sessions.values()].some((other) => other.presence?.pid === presence.pid && other.isInMidTurn);
+    this.withheld.set(presence, withheld);
+    return withheld;
   }
 
   private follow(id: string, announcedBy?: Source): void {

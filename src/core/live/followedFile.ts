@@ -101,6 +101,8 @@ export class FollowedFile implements LineSink {
       this.state ??= { threads: new Map(), journals: new Map(), mayBeCopy: false };
       if (isMissing(error)) return 'missing';
       this.unreadable = causeOf(error);
+      // What came before the damage still counts.
+      if (this.pass.unbooked.length > 0) this.commit({ birthtimeMs: 0, mtimeMs: this.pass.lastRequestAt });
     }
     return 'caught-up';
   }
@@ -133,7 +135,7 @@ export class FollowedFile implements LineSink {
     return stats;
   }
 
-  private commit(stats: Stats): void {
+  private commit(stats: Pick<Stats, 'birthtimeMs' | 'mtimeMs'>): void {
     const { pass, table } = this;
     const { sessionId } = this.file;
     if (pass.unbooked.length > 0) table.dateSession(sessionId, originOf(stats, pass.lastRequestAt));

@@ -10,10 +10,10 @@ import type { ThreadId } from '../model/events';
 import { mostUrgent, type Presence } from '../model/presence';
 import type { Signals } from '../model/signals';
 import { oneLine } from '../model/text';
-import { EMPTY_THREAD, type ReportedTotal, type Thread } from '../model/thread';
+import { EMPTY_THREAD, reduce, type ReportedTotal, type Thread } from '../model/thread';
 import type { Provider, Source } from '../providers/provider';
 import { accountOf } from '../usage/account';
-import { readingsOf, type LimitReading } from '../usage/limits';
+import type { LimitReading } from '../usage/limits';
 import { entryFor, type Pricer } from '../usage/prices';
 import type { RequestTable } from '../usage/requestTable';
 import { storyInHistory, storyOf, type Story } from '../usage/story';
@@ -60,6 +60,16 @@ export class FollowedSession {
     return this.presence !== null || (this.described !== null && this.described.session.state !== 'closed');
   }
 
+  get isInMidTurn(): boolean {
+    const state = this.described?.session.unflaggedState;
+    return state === 'working' || state === 'needs-input';
+  }
+
+  /** Its transcript cannot say whether it awaits an approval. */
+  get isInDoubt(): boolean {
+    return this.presence?.status === 'logged' && (this.isInMidTurn || this.presence.asks === true);
+  }
+
   get hasContent(): boolean {
     return this.presence !== null || this.states().some(({ journals }) => journals.size > 0);
   }
@@ -88,18 +98,23 @@ export class FollowedSession {
     return true;
   }
 
-  /** Where two files hold one thread, as a folder and its backup do, the later one speaks. */
+  /** Where two files hold one thread, as after a rewind or in a backup, the later one speaks. */
   threads(): Map<ThreadId, Thread> {
     const threads = new Map<ThreadId, Thread>();
     for (const [id, thread] of this.states().flatMap((state) => [...state.threads])) {
       const other = threads.get(id) ?? EMPTY_THREAD;
       const latest = thread.lastAt >= other.lastAt ? thread : other;
+      const earliest = (thread.firstAt || Infinity) < (other.firstAt || Infinity) ? thread : other;
       threads.set(
         id,
         other === EMPTY_THREAD
           ? thread
           : {
               ...latest,
+              firstAt: earliest.firstAt,
+              promptedAt: earliest.promptedAt || latest.promptedAt,
+              firstPrompt: earliest.firstPrompt ?? latest.firstPrompt,
+              limits: [...other.limits, ...thread.limits],
               carriedTitle: thread.carriedTitle ?? other.carriedTitle,
               subagents: new Map([...other.subagents, ...thread.subagents]),
             },
@@ -121,7 +136,8 @@ export class FollowedSession {
     const journals = this.loaded ? this.states().flatMap((state) => [...state.journals]) : [];
     const story = isGone ? storyInHistory(id, table, price) : storyOf({ sessionId: id, journals, table, price });
     if (isGone) threads.set(null, threadInHistory(story, surroundings.recordOf(id)));
-    const main = threads.get(null) ?? EMPTY_THREAD;
+    const main = withTitle(threads.get(null) ?? EMPTY_THREAD, id, source);
+    if (main !== EMPTY_THREAD) threads.set(null, main);
     const signals = surroundings.signalsOf(id);
     const { report } = signals;
     const isListed = (model: string) => provider.prices.models.has(provider.prices.canonical(model));
@@ -161,7 +177,7 @@ export class FollowedSession {
     this.expiresAt = expiresAt;
     this.parentId = account.parentId;
     this.limitReadings = [...threads.values()].flatMap(({ limits }) =>
-      limits ? readingsOf(limits.windows, limits.at, 'transcript') : [],
+      limits.map((reading) => ({ ...reading, source: 'transcript' as const })),
     );
     this.repliedBeforeReportAt = report?.limits.length ? lastReplyIn(story, report.at) : 0;
     this.editedFiles = editedFilesIn(session.state === 'closed' ? [] : story.chapters);
@@ -179,6 +195,11 @@ export class FollowedSession {
   private states(): FileState[] {
     return [...this.files.values()].flatMap(({ state }) => state ?? []);
   }
+}
+
+function withTitle(main: Thread, id: string, source: Source): Thread {
+  const title = source.titleOf?.(id, main.promptedAt);
+  return title ? reduce(main, [{ type: 'titled', ...title }], null) : main;
 }
 
 function lastReplyIn({ chapters }: Story, until: number): number {

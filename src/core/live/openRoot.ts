@@ -15,13 +15,15 @@ export class OpenRoot {
   constructor(
     readonly root: Root,
     env: Environment,
+    onChange: (sessionId: string) => void,
   ) {
     this.catalog = new Catalog(root.provider, root.path);
-    this.source = root.provider.open(root.path, env);
+    this.source = root.provider.open(root.path, env, onChange);
   }
 
   presences(): Presence[] {
-    return [...this.source.presences(), ...this.signals.presences((id) => this.source.announces(id, null))];
+    const own = this.source.presences().filter(({ sessionId }) => !this.catalog.isSubagent(sessionId));
+    return [...own, ...this.signals.presences((id) => this.source.announces(id, null))];
   }
 
   /** `sessions` are the agent's followed ones, as last described. */

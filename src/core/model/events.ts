@@ -95,12 +95,14 @@ export type ThreadEvent =
   /** `text` is null when the harness, not a person, started the turn. */
   | { type: 'prompted'; text: string | null }
   | { type: 'replied'; gist: string | null }
-  /** The line's first request is a step of the conversation. */
-  | { type: 'answered'; reply: Reply }
+  /** The line's first request is a step of the conversation. `firstCallId` if its calls were written before it. */
+  | { type: 'answered'; reply: Reply; firstCallId?: string }
   /** `tokens` is the conversation's size before. */
   | { type: 'compacted'; trigger: 'auto' | 'manual'; tokens: number | null }
   /** `cleared` means that the call is known to be past any permission prompt. */
   | { type: 'tool-called'; call: ToolCall; cleared: boolean }
+  /** A call that is first heard of at its end, which may be after its turn's. */
+  | { type: 'call-recalled'; call: ToolCall }
   | {
       type: 'tool-ended';
       callId: string;
@@ -108,7 +110,8 @@ export type ThreadEvent =
       agentId: string | null;
       result: ToolResult;
     }
-  | { type: 'turn-ended'; outcome: 'completed' | 'interrupted' }
+  /** `awaits` is a plan that the user is now asked to accept. */
+  | { type: 'turn-ended'; outcome: 'completed' | 'interrupted'; awaits?: ToolCall }
   | { type: 'failed'; cause: string }
   /** The agent's process let go of the session. */
   | { type: 'left' }

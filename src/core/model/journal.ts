@@ -48,15 +48,19 @@ export class Journal {
 
   /** `events` are those that came with the request, and say whether it is a reply. */
   recordRequest(events: readonly ThreadEvent[]): RequestEntry {
-    const reply = events.find((event) => event.type === 'answered')?.reply ?? null;
+    const { reply = null, firstCallId } = events.find((event) => event.type === 'answered') ?? {};
     const entry: RequestEntry = { type: 'request', row: -1, turn: Math.max(this.turn, 1), reply };
-    this.entries.push(entry);
+    const firstCall = this.calls.get(firstCallId ?? '');
+    const before =
+      firstCall && this.entries.findLastIndex((other) => other.type === 'call' && other.call === firstCall);
+    this.entries.splice(before ?? this.entries.length, 0, entry);
     return entry;
   }
 
   record(event: ThreadEvent, at: number): void {
     if (event.type === 'prompted' && event.text !== null) this.turn += 1;
-    if (event.type === 'tool-called' && !this.calls.has(event.call.id)) this.called(event.call, at);
+    const isCall = event.type === 'tool-called' || event.type === 'call-recalled';
+    if (isCall && !this.calls.has(event.call.id)) this.called(event.call, at);
     if (event.type === 'tool-ended') this.ended(event, at);
     if (event.type === 'compacted') {
       this.entries.push({ type: 'compaction', compaction: { at, trigger: event.trigger, tokensBefore: event.tokens } });

@@ -32,6 +32,10 @@ export function asTime(value: unknown): number | null {
   return typeof time === 'number' && time > 0 && time < YEAR_10000 ? time : null;
 }
 
+export function asTimeInSeconds(value: unknown): number | null {
+  return asTime((asNumber(value) ?? 0) * 1000);
+}
+
 export function parseObject(text: string): JsonObject | null {
   try {
     const value: unknown = JSON.parse(text);

@@ -8,8 +8,12 @@ export interface Presence {
   startedAt: number;
   /** When the process turned to this session from another; 0 if it began with this one. */
   switchedAt: number;
-  /** Null when the agent does not say. */
-  status: 'busy' | 'idle' | 'permission' | 'question' | 'dialog' | null;
+  /** Null when the agent does not say. `logged` when its transcript marks all but a permission prompt. */
+  status: 'busy' | 'idle' | 'permission' | 'question' | 'dialog' | 'logged' | null;
+  /** With `logged`, whether such a prompt is open, if that is known. */
+  asks?: boolean;
+  /** Until it has a transcript, it may be a sub-agent of another session of the same process. */
+  mayBeSubagent?: boolean;
   statusAt: number;
   /** What an unusual dialog is about. */
   detail: string | null;
@@ -21,7 +25,7 @@ export interface Presence {
   version: string | null;
 }
 
-const URGENCY = ['permission', 'question', 'dialog', 'busy', 'idle', null];
+const URGENCY = ['permission', 'question', 'dialog', 'busy', 'idle', 'logged', null];
 
 /** Two processes can hold one session. The one that needs the user most speaks for it. */
 export function mostUrgent(presences: readonly Presence[]): Presence | null {

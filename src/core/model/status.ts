@@ -48,6 +48,7 @@ export function statusOf(evidence: Evidence, now: number): Status {
   const closed = status('closed', lastAt);
   if (!presence && (evidence.announces || main.left || hooksSawItGo(evidence.hooks, lastAt))) return closed;
 
+  if (presence?.status === 'logged') return logged(evidence, presence);
   const open = presence?.status ? announced(evidence, presence, now) : hooked(evidence, now);
   if (presence?.pid) return open;
 
@@ -89,6 +90,33 @@ function announced(evidence: Evidence, presence: Presence, now: number): Status 
       return now < expiresAt ? { ...working, expiresAt } : atRest(main, statusAt, presence);
     }
   }
+}
+
+/** The transcript has every turn's start and end. Only a call that has not ended leaves a doubt: it may await approval. */
+function logged({ main, running, hooks, asked }: Evidence, presence: Presence): Status {
+  // What an earlier process left unfinished is not going on in this one.
+  const isCurrent = ({ turnAt }: Thread) => turnAt >= presence.startedAt;
+  const atWork = [main, ...running].filter((thread) => thread.turn === 'open' && isCurrent(thread));
+  const pending = (isCurrent(main) ? [main, ...atWork.filter((thread) => thread !== main)] : atWork).flatMap(
+    (thread) => thread.pending.find(({ cleared }) => !cleared) ?? [],
+  );
+  for (const call of pending) {
+    if (call.kind !== 'question' && call.kind !== 'plan') continue;
+    // Putting a plan aside leaves no line.
+    return status('needs-input', call.at, { guessed: call.kind === 'plan', wait: { kind: call.kind, calls: [call] } });
+  }
+  const [first] = atWork;
+  if (!first) return atRest(main, presence.startedAt, presence);
+
+  const calls = asked ? [asked] : pending;
+  const isUnseen = presence.asks === undefined;
+  if (isUnseen ? asked : presence.asks) {
+    // No hook tells of the answer, so the call may be running by now.
+    const since = Math.max(first.turnAt, ...calls.map(({ at }) => at));
+    return status('needs-input', since, { guessed: isUnseen, wait: { kind: 'permission', calls } });
+  }
+  const isHooked = (lastHookOf(hooks)?.at ?? -Infinity) >= main.askedAt - HOOK_SKEW;
+  return status('working', first.turnAt, { guessed: pending.length > 0 && isUnseen && !isHooked });
 }
 
 /** When an announced "idle" can be believed. */

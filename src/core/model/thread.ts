@@ -31,6 +31,7 @@ export interface Thread extends Settings {
   carriedTitle: string | null;
   agentTitle: string | null;
   firstPrompt: string | null;
+  promptedAt: number;
   turn: 'none' | 'open' | 'completed' | 'interrupted' | 'failed';
   /** When `turn` took its present value. */
   turnAt: number;
@@ -46,7 +47,8 @@ export interface Thread extends Settings {
   pullRequestTouchedAt: number;
   /** When `stated` last raised a flag. */
   flaggedAt: number;
-  limits: { windows: readonly LimitWindow[]; at: number } | null;
+  /** The latest reading of each limit. */
+  limits: readonly (LimitWindow & { readAt: number })[];
   tasks: readonly Task[];
   context: { tokens: number; estimated: boolean } | null;
   contextAt: number;
@@ -69,6 +71,7 @@ export const EMPTY_THREAD: Thread = {
   carriedTitle: null,
   agentTitle: null,
   firstPrompt: null,
+  promptedAt: 0,
   model: null,
   effort: null,
   permissionMode: null,
@@ -85,7 +88,7 @@ export const EMPTY_THREAD: Thread = {
   pullRequestTouchedAt: 0,
   stated: NOTHING_STATED,
   flaggedAt: 0,
-  limits: null,
+  limits: [],
   tasks: [],
   context: null,
   contextAt: 0,
@@ -131,10 +134,13 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
       return { ...continued(thread, at), lastStep: 'reply', summary: event.gist ?? thread.summary };
     case 'tool-called':
       return toolCalled(thread, { ...event.call, at, cleared: event.cleared });
+    case 'call-recalled':
+      return { pending: [...thread.pending, { ...event.call, at, cleared: true }] };
     case 'tool-ended':
       return toolEnded(thread, event, at);
     case 'turn-ended':
       if (event.outcome === 'interrupted') return { ...ended('interrupted', at), summary: 'Interrupted' };
+      if (event.awaits) return { ...ended('completed', at), pending: [{ ...event.awaits, at, cleared: false }] };
       return thread.turn === 'open' ? ended('completed', at) : null;
     case 'failed':
       return { ...ended('failed', at), summary: event.cause };
@@ -177,7 +183,12 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
       };
     }
     case 'limits-read':
-      return { limits: { windows: event.windows, at } };
+      return {
+        limits: [
+          ...thread.limits.filter((old) => !event.windows.some(({ model }) => model === old.model)),
+          ...event.windows.map((window) => ({ ...window, readAt: at })),
+        ],
+      };
     case 'subagent-described':
       return { subagents: described(thread, event.id, event.facts) };
     case 'background-ended':
@@ -189,7 +200,8 @@ function prompted(thread: Thread, text: string | null, at: number): Changes {
   const opening = { ...opened(thread, at), lastStep: 'prompt', pending: [] } satisfies Changes;
   if (text === null) return opening;
   const tasks = thread.tasks.every((task) => task.status === 'done') ? [] : thread.tasks;
-  return { ...opening, ...unflagged(thread), askedAt: at, firstPrompt: thread.firstPrompt ?? text, skill: null, tasks };
+  const first = thread.firstPrompt === null && { firstPrompt: text, promptedAt: at };
+  return { ...opening, ...unflagged(thread), ...first, askedAt: at, skill: null, tasks };
 }
 
 function unflagged({ stated }: Thread): Changes {

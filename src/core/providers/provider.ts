@@ -18,13 +18,19 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface SessionFile {
   /** `lines` is append-only JSON Lines; `document` is one JSON object, replaced whole. */
   format: 'lines' | 'document';
-  /** Null when only the file's first line says: see `Provider.sessionOf`. */
+  /** Null when only the file's first line says: see `Provider.ownerOf`. */
   sessionId: string | null;
   thread: ThreadId;
   /** The provider's own name for the kind of file. */
   role: string;
   /** True in the agent's archive. An archived session has no card, and keeps its spend. */
   archived?: boolean;
+}
+
+/** Whose file it is. `sessionId` may name another sub-agent, whose session it then shares. */
+export interface Owner {
+  sessionId: string;
+  thread: ThreadId;
 }
 
 /** What a path under an agent's root is. */
@@ -51,7 +57,9 @@ export interface UsageSink {
 /** Finds the same requests as a `Decoder` and little else, as fast as it can. It reads one file at a time. */
 export interface UsageReader {
   /** Turns to a file. Returns whether it can be read on from a checkpoint, without its earlier lines. */
-  begin(file: SessionFile & { sessionId: string }): boolean;
+  begin(file: SessionFile & { sessionId: string }, memo?: unknown): boolean;
+  /** What it would need of the lines so far to read on from here, as plain data. `begin` gets it back. */
+  memo?(): unknown;
   /** Returns false for a line that it finds not to be a JSON object. */
   read(bytes: Buffer, start: number, end: number): boolean;
 }
@@ -71,6 +79,10 @@ export interface Source {
     window: number | undefined,
     report: StatusReport | null,
   ): Context | null;
+  /** A title that is kept apart from the transcript. `promptedAt` is the first prompt's time, or 0 if unknown. */
+  titleOf?(sessionId: string, promptedAt: number): { by: 'user' | 'agent'; title: string } | null;
+  /** Asks the agent itself about these sessions, which are in mid-turn. The answers show in `presences`. */
+  consult?(sessionIds: readonly string[]): Promise<void>;
   /** After how many days the agent deletes a transcript; null if never. */
   retentionDays(): number | null;
   problems(): Problem[];
@@ -103,14 +115,18 @@ export interface Provider {
   environmentSetting?: string;
   /** `path` is relative to the root, split at its separators. Null for what Lookout must not open. */
   place(path: readonly string[], isFolder: boolean): Placement | null;
-  sessionOf(firstLine: JsonObject): string | null;
+  /** For a file that `place` gave no session. Null if the line does not say. */
+  ownerOf(firstLine: Buffer, file: SessionFile): Owner | null;
   createDecoder(file: SessionFile & { sessionId: string }): Decoder;
   createUsageReader(sink: UsageSink): UsageReader;
   /** Null for a file that holds no conversation. Without this, its sessions can be neither read nor searched. */
   narratorOf?(file: SessionFile): Narrator | null;
-  open(root: string, env: Environment): Source;
+  /** `onChange` hears of a session whose `Source.titleOf` has changed. */
+  open(root: string, env: Environment, onChange?: (sessionId: string) => void): Source;
   /** Null for a payload that is not the agent's, or says nothing of use. `root` is the folder that it came from. */
   decodePayload?(saved: SavedPayload): { root: string; sessionId: string; signal: Signal } | null;
+  /** True if every reply in its transcripts states the limits, so that the latest transcript is always worth reading. */
+  logsLimits?: boolean;
   /** The lengths, in minutes, of the limits that every plan has. */
   limitWindows?: readonly number[];
   /** Reads the text of the agent's own screen of limits. Throws, naming the cause, for any other text. */

@@ -3,7 +3,7 @@ import type { LimitWindow } from '../model/events';
 import { isoTime } from '../model/session';
 
 /** A reading that is older than this and than its own window is of a plan that is no longer used. */
-const KEPT_FOR = 7 * DAY;
+export const LIMITS_KEPT_FOR = 7 * DAY;
 /** Before this share of a window has passed, one burst of work would pass for a pace. */
 const LEAST_SHARE_FOR_PACE = 0.1;
 
@@ -56,7 +56,7 @@ export function limitsOf(
   const newest = new Map<string, LimitReading>();
   for (const reading of readings.toSorted((a, b) => a.readAt - b.readAt || a.usedPercent - b.usedPercent)) {
     const { readAt, windowMinutes, model } = reading;
-    if (now - readAt < Math.max(KEPT_FOR, windowMinutes * MINUTE))
+    if (now - readAt < Math.max(LIMITS_KEPT_FOR, windowMinutes * MINUTE))
       newest.set(`${windowMinutes} ${model?.toLowerCase() ?? ''}`, reading);
   }
   if (newest.size === 0) return [];

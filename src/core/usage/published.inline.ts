@@ -28,11 +28,14 @@ function periodOf({ constraint, prices }: ConditionalPrice): PricePeriod {
   };
 }
 
-function pricesOf(providerId: string): Record<string, PricePeriod[]> {
-  const models = findProvider({ providerId })?.models ?? [];
+function pricesOf(providerId: string, wanted = /./): Record<string, PricePeriod[]> {
+  const models = findProvider({ providerId })?.models.filter(({ id }) => wanted.test(id)) ?? [];
   return Object.fromEntries(
     models.map(({ id, prices }) => [id, (Array.isArray(prices) ? prices : [{ prices }]).map(periodOf)]),
   );
 }
 
-export const publishedPrices = { anthropic: pricesOf('anthropic') };
+export const publishedPrices = {
+  anthropic: pricesOf('anthropic'),
+  openai: pricesOf('openai', /^(gpt-4\.1|gpt-[5-9]|codex|o3$|o4-mini$)(?!.*image)/),
+};

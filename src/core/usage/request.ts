@@ -40,6 +40,14 @@ export interface Request extends Billable {
 
 export const NO_TOKENS: Readonly<Tokens> = { input: 0, output: 0, cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: 0 };
 
+const LARGEST_COUNT = 2 ** 31;
+
+/** An agent passes on what the API sent, and a gateway may send digits as text. */
+export function asCount(value: unknown, limit = LARGEST_COUNT): number {
+  const number = typeof value === 'string' ? Number(value) : value;
+  return typeof number === 'number' && number > 0 && number < limit ? Math.round(number) : 0;
+}
+
 export function writtenTokens(tokens: Tokens): number {
   return tokens.cacheWrite5m + tokens.cacheWrite1h;
 }

@@ -52,7 +52,7 @@ export interface StorySources {
 
 export function storyOf(sources: StorySources): Story {
   const teller = new Teller(sources);
-  // Where two files hold one thread, as a folder and its backup do, the longer one tells it.
+  // Where two files hold one thread, the longer one tells it. A backup then adds nothing, and a sequel its own steps.
   const journals = sources.journals.toSorted(
     ([a, first], [b, second]) =>
       Number(a !== null) - Number(b !== null) || second.entries.length - first.entries.length,
@@ -61,8 +61,7 @@ export function storyOf(sources: StorySources): Story {
   for (const [thread, journal] of journals) {
     const chapter = teller.tell(thread, journal);
     const known = chapters.get(thread);
-    if (known) known.requests = known.requests.concat(chapter.requests);
-    else chapters.set(thread, chapter);
+    chapters.set(thread, known ? joined(known, chapter) : chapter);
   }
   const subagents = [...chapters.values()].filter(({ thread }) => thread !== null);
   return { chapters: [chapters.get(null) ?? emptyChapter(null), ...subagents], inherited: teller.inherited };
@@ -79,6 +78,19 @@ export function storyInHistory(sessionId: string, table: RequestTable, price: Pr
     chapter.requests.push(step);
   }
   return { chapters: subagents.steps.length > 0 ? [main, subagents] : [main], inherited: null };
+}
+
+function joined(known: Chapter, other: Chapter): Chapter {
+  const requests = known.requests.concat(other.requests).sort((a, b) => a.request.at - b.request.at);
+  if (other.steps.length === 0) return { ...known, requests };
+  const told = new Set(known.calls.map(({ id }) => id));
+  return {
+    thread: known.thread,
+    requests,
+    steps: known.steps.concat(other.steps).sort((a, b) => a.request.at - b.request.at),
+    calls: known.calls.concat(other.calls.filter(({ id }) => !told.has(id))).sort((a, b) => a.at - b.at),
+    compactions: known.compactions.concat(other.compactions).sort((a, b) => a.at - b.at),
+  };
 }
 
 function emptyChapter(thread: ThreadId): Chapter {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { asText } from '../../model/json';
+import { asText, parseObject } from '../../model/json';
 import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { createDecoder } from './decode';
@@ -40,7 +40,10 @@ export const claude: Provider = {
   decodePayload,
   limitWindows: [FIVE_HOURS, WEEK],
   readLimitsScreen: readUsageScreen,
-  sessionOf: (line) => asText(line.sessionId),
+  ownerOf(firstLine, { thread }) {
+    const sessionId = asText(parseObject(firstLine.toString())?.sessionId);
+    return sessionId === null ? null : { sessionId, thread };
+  },
   playDemo: async (root, pid, home) => (await import('./demo')).playDemo(root, pid, home),
 
   open(root, env) {

@@ -1,13 +1,8 @@
-import { SECOND } from '../../../format';
 import type { LimitWindow, ThreadEvent } from '../../model/events';
-import { asNumber, asObject, asText, asTime, type JsonObject } from '../../model/json';
+import { asNumber, asObject, asText, asTimeInSeconds, type JsonObject } from '../../model/json';
 
 export const FIVE_HOURS = 5 * 60;
 export const WEEK = 7 * 24 * 60;
-
-export function timeInSeconds(value: unknown): number | null {
-  return asTime((asNumber(value) ?? 0) * SECOND);
-}
 
 /** A status line's `rate_limits`. */
 export function limitsInStatus(limits: JsonObject): LimitWindow[] {
@@ -34,7 +29,7 @@ function windowNamed(name: string, used: number | null, resetsAt: unknown): Limi
       model: family ? family.charAt(0).toUpperCase() + family.slice(1) : null,
       // The agent multiplies a fraction, which gives the likes of 49.00000000000001.
       usedPercent: Math.min(100, Math.round(used * 100) / 100),
-      resetsAt: timeInSeconds(resetsAt),
+      resetsAt: asTimeInSeconds(resetsAt),
     },
   ];
 }

@@ -1,10 +1,10 @@
 import { dirname, isAbsolute } from 'node:path';
 import { HOUR, MINUTE } from '../../../format';
-import { asNumber, asObject, asText, type JsonObject } from '../../model/json';
+import { asNumber, asObject, asText, asTimeInSeconds, type JsonObject } from '../../model/json';
 import type { HookEvent, StatusReport } from '../../model/signals';
 import { promptTokens } from '../../usage/request';
 import type { Provider, SavedPayload } from '../provider';
-import { limitsInStatus, timeInSeconds } from './limits';
+import { limitsInStatus } from './limits';
 import { tokensIn } from './requests';
 import { toolCallOf } from './tools';
 
@@ -32,7 +32,7 @@ export const decodePayload: NonNullable<Provider['decodePayload']> = (saved) => 
 
 function reportIn({ payload, at }: SavedPayload): StatusReport {
   const cache = asObject(payload.prompt_cache);
-  const [expiresAt, lifetime] = [timeInSeconds(cache.expires_at), CACHE_LIFETIMES.get(cache.ttl)];
+  const [expiresAt, lifetime] = [asTimeInSeconds(cache.expires_at), CACHE_LIFETIMES.get(cache.ttl)];
   const costUsd = asNumber(asObject(payload.cost).total_cost_usd);
   return {
     type: 'status',

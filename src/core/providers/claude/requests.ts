@@ -1,9 +1,8 @@
 import { asObject, asObjects, asText, asTime, isObject, type JsonObject } from '../../model/json';
-import { Standing, type Request, type Tokens } from '../../usage/request';
+import { asCount, Standing, type Request, type Tokens } from '../../usage/request';
 
 /** The model of a line that Claude Code wrote itself, such as an error. No request was made. */
 export const SYNTHETIC = '<synthetic>';
-const LARGEST_COUNT = 2 ** 31;
 
 /** The requests that an assistant line stands for: the reply, and each advisor call made on the way to it. */
 export function requestsInReply(line: JsonObject, sessionId: string): Request[] {
@@ -43,7 +42,7 @@ export function requestOf(
     cacheRead,
     cacheWrite5m,
     cacheWrite1h,
-    webSearches: count(asObject(usage.server_tool_use).web_search_requests),
+    webSearches: asCount(asObject(usage.server_tool_use).web_search_requests),
     branch: branchIn(line),
     standing: madeBy ? Standing.copy : standingOf(line, sessionId),
     madeBy,
@@ -52,14 +51,14 @@ export function requestOf(
 
 export function tokensIn(usage: JsonObject): Tokens {
   const lifetimes = asObject(usage.cache_creation);
-  const cacheWrite1h = count(lifetimes.ephemeral_1h_input_tokens);
+  const cacheWrite1h = asCount(lifetimes.ephemeral_1h_input_tokens);
   return {
-    input: count(usage.input_tokens),
-    output: count(usage.output_tokens),
-    cacheRead: count(usage.cache_read_input_tokens),
+    input: asCount(usage.input_tokens),
+    output: asCount(usage.output_tokens),
+    cacheRead: asCount(usage.cache_read_input_tokens),
     cacheWrite5m: Math.max(
-      count(lifetimes.ephemeral_5m_input_tokens),
-      count(usage.cache_creation_input_tokens) - cacheWrite1h,
+      asCount(lifetimes.ephemeral_5m_input_tokens),
+      asCount(usage.cache_creation_input_tokens) - cacheWrite1h,
     ),
     cacheWrite1h,
   };
@@ -79,10 +78,4 @@ export function branchIn(line: JsonObject): string | null {
 function standingOf(line: JsonObject, sessionId: string): Request['standing'] {
   if (line.isSidechain === true) return Standing.subagent;
   return (line.sessionId ?? sessionId) === sessionId ? Standing.own : Standing.stray;
-}
-
-/** Claude Code passes on what the API sent, and a gateway may send digits as text. */
-function count(value: unknown): number {
-  const number = typeof value === 'string' ? Number(value) : value;
-  return typeof number === 'number' && number > 0 && number < LARGEST_COUNT ? Math.round(number) : 0;
 }

@@ -1,7 +1,7 @@
 import type { LineChange, ToolResult } from '../../model/events';
 import { asObject, asObjects, asText, type JsonObject } from '../../model/json';
+import { estimateTokens } from '../../model/toolCall';
 
-const BYTES_PER_TOKEN = 4;
 /** Pictures and documents are billed by their size on the page, not by their bytes. This is a full screen's worth. */
 const TOKENS_PER_IMAGE = 1500;
 
@@ -16,7 +16,7 @@ export function toolResultOf(block: JsonObject, line: JsonObject): ToolResult {
       details.type === 'file_unchanged'
         ? null
         : text.replace(/^<tool_use_error>|<\/tool_use_error>$/g, '') + images.join(''),
-    tokens: Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN) + images.length * TOKENS_PER_IMAGE,
+    tokens: estimateTokens(text) + images.length * TOKENS_PER_IMAGE,
     hasMedia: images.length > 0 || details.type === 'pdf' || details.type === 'parts',
     declined:
       block.is_error === true &&

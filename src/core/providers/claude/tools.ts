@@ -1,11 +1,9 @@
 import type { Task, ThreadEvent, ToolCall, ToolKind } from '../../model/events';
 import { asNumber, asObjects, asText, type JsonObject } from '../../model/json';
 import { eventsOfStatement } from '../../model/statement';
-import { gist, oneLine } from '../../model/text';
-import { fingerprintOf } from '../../usage/hasher';
+import { oneLine } from '../../model/text';
+import { toolCall } from '../../model/toolCall';
 import { changeAskedIn } from './toolResults';
-
-const TARGET_LENGTH = 500;
 
 /** Each tool's kind, and the input that says what a call is about. */
 const TOOLS = new Map<string, [ToolKind, string]>([
@@ -31,33 +29,8 @@ const TOOLS = new Map<string, [ToolKind, string]>([
 export function toolCallOf(id: string, name: string, input: JsonObject): ToolCall {
   const [kind, field] = TOOLS.get(name) ?? ['other', 'description'];
   const target = asText(input[field]) ?? asText(asObjects(input.questions)[0]?.question);
-  return {
-    id,
-    name: oneLine(name.replace(/^mcp__(.+?)__/, '$1: ')) ?? 'a tool',
-    kind,
-    target:
-      kind === 'plan'
-        ? gist(target?.trim().split('\n', 1)[0] ?? '')
-        : oneLine(kind === 'command' ? withBreaksShown(target) : target, TARGET_LENGTH),
-    path: (kind === 'read' || kind === 'edit') && field !== 'path' ? target : null,
-    // A command is the same however it is described, and however long it is given.
-    fingerprint: fingerprintOf(name + (kind === 'command' ? (target ?? '') : inputText(input))),
-    change: kind === 'edit' ? changeAskedIn(input) : null,
-  };
-}
-
-/** JSON.parse takes deeper nesting than JSON.stringify can give back. */
-function inputText(input: JsonObject): string {
-  try {
-    return JSON.stringify(input);
-  } catch {
-    return '';
-  }
-}
-
-/** Joined by a space, a command that follows a comment would read as part of it. */
-function withBreaksShown(command: string | null): string | undefined {
-  return command?.trim().replace(/[\r\n]+/g, ' ⏎ ');
+  const path = (kind === 'read' || kind === 'edit') && field !== 'path' ? target : null;
+  return toolCall({ id, name, kind, target, path, change: kind === 'edit' ? changeAskedIn(input) : null, asks: input });
 }
 
 /** What a call says besides being a call. `TaskCreate` waits for its result, which has the id. */

@@ -1,0 +1,111 @@
+import { BytePattern } from '../../io/bytePattern';
+import { FieldReader, type Field } from '../../io/fieldReader';
+import { asObject, asText, isObject, parseObject, type JsonObject } from '../../model/json';
+import type { UsageReader, UsageSink } from '../provider';
+import { Meter, type Tally } from './meter';
+
+const IRRELEVANT: JsonObject = {};
+/** Where a line's time ends, in `{"timestamp":"2027-01-02T17:42:14.738Z",`. */
+const AFTER_TIME = 38;
+const COMMA = 0x2c;
+const MEMO_FORMAT = 1;
+
+/** Tells from a line's first bytes that it is of one of the bulky kinds that say nothing of usage. */
+function createSieve(): (bytes: Buffer, start: number, end: number) => boolean {
+  const [opening, ordinal] = [BytePattern.of('{"timestamp":"'), BytePattern.of('","ordinal":')];
+  const [item, event] = [
+    BytePattern.of(',"type":"response_item",'),
+    BytePattern.of(',"type":"event_msg","payload":{"type":"'),
+  ];
+  const [count, settings] = [BytePattern.of('token_count"'), BytePattern.of('thread_settings_applied"')];
+  let viewed: Buffer | null = null;
+  let view: DataView = new DataView(new ArrayBuffer(0));
+  return (bytes, start, end) => {
+    if (bytes !== viewed) [viewed, view] = [bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length)];
+    if (!opening.standsAt(view, start, end) || bytes[end - 1] !== 0x7d) return false;
+    let at = start + AFTER_TIME + 1;
+    if (ordinal.standsAt(view, at - 1, end)) for (at += ordinal.length - 1; at < end && bytes[at] !== COMMA;) at += 1;
+    if (item.standsAt(view, at, end)) return true;
+    if (!event.standsAt(view, at, end)) return false;
+    return !count.standsAt(view, at + event.length, end) && !settings.standsAt(view, at + event.length, end);
+  };
+}
+
+/** Gives a line's fields that bear on usage, as JSON.parse would. Null means that the line has to be parsed. */
+function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObject | null {
+  const reader = new FieldReader('type', ['token_usage_record', 'event_msg', 'turn_context', 'session_meta']);
+  const field = reader.field.bind(reader);
+  const usageReader = (usage: Field) => {
+    const [input, output] = [field('input_tokens', usage), field('output_tokens', usage)];
+    const [read, written] = [field('cached_input_tokens', usage), field('cache_write_input_tokens', usage)];
+    return () =>
+      reader.isObject(usage) && {
+        input_tokens: reader.value(input),
+        output_tokens: reader.value(output),
+        cached_input_tokens: reader.value(read),
+        cache_write_input_tokens: reader.value(written),
+      };
+  };
+  const [timestamp, payload] = [field('timestamp'), field('payload')];
+  const [type, model, info] = [field('type', payload), field('model', payload), field('info', payload)];
+  const [thread, turn, response] = [
+    field('thread_id', payload),
+    field('turn_id', payload),
+    field('response_id', payload),
+  ];
+  const tier = field('service_tier', field('thread_settings', payload));
+  const usage = usageReader(field('usage', payload));
+  const [total, last] = [usageReader(field('total_token_usage', info)), usageReader(field('last_token_usage', info))];
+
+  return (bytes, start, end) => {
+    const outcome = reader.read(bytes, start, end);
+    if (outcome === 'stopped') return IRRELEVANT;
+    const { kind } = reader;
+    if (outcome === 'unusual' || kind === null || kind === 'session_meta') return null;
+    return {
+      type: kind,
+      timestamp: reader.time(timestamp),
+      payload: {
+        type: reader.value(type),
+        model: reader.value(model),
+        thread_id: reader.value(thread),
+        turn_id: reader.value(turn),
+        response_id: reader.value(response),
+        thread_settings: { service_tier: reader.value(tier) },
+        usage: usage(),
+        info: reader.isObject(info) && { total_token_usage: total(), last_token_usage: last() },
+      },
+    };
+  };
+}
+
+export function createUsageReader(sink: UsageSink): UsageReader {
+  const [isIrrelevant, skim] = [createSieve(), createSkimmer()];
+  let meter: Meter | null = null;
+
+  return {
+    begin(file, memo) {
+      const { format, tally } = asObject(memo);
+      const goesOn = format === MEMO_FORMAT && isObject(tally);
+      meter = new Meter(file, goesOn ? ({ ...tally } as unknown as Tally) : undefined);
+      return goesOn;
+    },
+
+    memo: () => ({ format: MEMO_FORMAT, tally: meter?.tally }),
+
+    read(bytes, start, end) {
+      if (!meter) return false;
+      let line: JsonObject | null = null;
+      if (!meter.needsEveryLine) line = isIrrelevant(bytes, start, end) ? IRRELEVANT : skim(bytes, start, end);
+      if (line === IRRELEVANT) return true;
+      line ??= parseObject(bytes.toString('utf8', start, end));
+      if (!line) return false;
+      if (meter.isCopied(line)) return true;
+      const cwd = sink.wantsLocation ? asText(asObject(line.payload).cwd) : null;
+      if (cwd) sink.located(cwd);
+      const request = meter.requestIn(line);
+      if (request) sink.request(request);
+      return true;
+    },
+  };
+}
