@@ -75,13 +75,7 @@ rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...node,
-    entryPoints: [
-      'src/extension.ts',
-      'src/worker.ts',
-      'src/historyWorker.ts',
-      'src/keeperWorker.ts',
-      `src/ui/${EDITOR_BUNDLE}.ts`,
-    ],
+    entryPoints: ['src/extension.ts', 'src/worker.ts', 'src/historyWorker.ts', `src/ui/${EDITOR_BUNDLE}.ts`],
     entryNames: '[name]',
     external: ['vscode'],
     supported: { 'dynamic-import': false },
@@ -106,6 +100,7 @@ const results = await Promise.all([
     entryPoints: {
       sidebar: 'webview-ui/main.tsx',
       dashboard: 'webview-ui/dashboard/main.tsx',
+      reader: 'webview-ui/reader/main.tsx',
       browser: 'webview-ui/browser.css',
       floating: 'webview-ui/floating.css',
     },

@@ -1,4 +1,5 @@
 // What the hosts and the page say to each other. Types only. Times are epoch milliseconds.
+import type { ReaderAnswer, ReaderIntent, ReaderQuestion } from './readerProtocol';
 
 export type Level = 'normal' | 'warning' | 'critical';
 
@@ -286,12 +287,14 @@ export type SettingsAction =
 
 /** A question stays open, and is answered again on each change. An export is answered once. */
 export type Question =
+  | ReaderQuestion
   | { type: 'detail'; id: string; agentId: string | null; charts: boolean }
   | { type: 'limits' }
   | { type: 'dashboard'; filter: DashboardFilter; table: SessionTable }
   | { type: 'export'; filter: DashboardFilter; format: 'csv' | 'json' };
 
 export type Answer =
+  | ReaderAnswer
   /** `progress` is that of a long scan of the history. */
   | { type: 'waiting'; progress: number | null }
   | { type: 'missing' }
@@ -322,6 +325,7 @@ export interface AnswerMessage {
 
 /** A page sends ids only: the host looks up processes. A path is opened only if the host itself listed it. */
 export type Intent =
+  | ReaderIntent
   | { type: 'ready' }
   | { type: 'focused'; hasFocus: boolean }
   | { type: 'open'; id: string }

@@ -96,8 +96,8 @@ export type ReaderQuestion =
 
 export type ReaderAnswer =
   | { type: 'search'; results: SearchResults }
-  /** `spends` has the tokens and cost of each turn but the last, which is a bound, by its time. */
-  | { type: 'conversation'; head: ConversationHead; slice: Slice | null; spends: Record<number, string> }
+  /** `spends` has each turn's tokens and cost, by its time. `isAfresh` if earlier slices no longer hold. */
+  | { type: 'conversation'; head: ConversationHead; slice: Slice | null; isAfresh: boolean; spends: Record<number, string> }
   | { type: 'item'; item: Item }
   | { type: 'markdown'; name: string; text: string; next: ExportCursor | null }
   | { type: 'unreadable'; why: string };
@@ -108,6 +108,8 @@ export type ReaderPlace =
 
 export type ReaderMessage =
   | { type: 'go'; place: ReaderPlace }
+  /** The message was taken, so the box can be emptied. */
+  | { type: 'sent' }
   /** Whether Lookout can type into the session, and what waits to be typed. */
   | { type: 'steering'; takesText: boolean; held: string | null };
 

@@ -44,6 +44,10 @@ export function BrowserExtras({ board }: { board: ComponentChild }) {
         <Icon name="dashboard" />
         Dashboard
       </a>
+      <a class="fold" href={`/reader${location.search}`}>
+        <Icon name="search" />
+        Search
+      </a>
       {typeof documentPictureInPicture !== 'undefined' && (
         <button class="fold" onClick={() => void float(board)}>
           <Icon name="dialog" />

@@ -16,7 +16,9 @@ type IconName =
   | 'pinned'
   | 'close'
   | 'pull'
-  | 'held';
+  | 'held'
+  | 'search'
+  | 'conversation';
 
 /** Always decoration: the words beside it, or a label, say the same. */
 export function Icon({ name }: { name: IconName }) {

@@ -7,6 +7,7 @@ import type {
   SettingsMessage,
   SettingsPage,
 } from '../src/protocol';
+import type { ReaderMessage } from '../src/readerProtocol';
 
 interface VsCodeApi {
   postMessage(intent: Intent): void;
@@ -24,6 +25,8 @@ export interface Connection {
   listen(receive: (message: HostMessage) => void): void;
   /** Only an editor answers a `settings` intent. */
   listenForSettings?(receive: (page: SettingsPage) => void): void;
+  /** Only an editor steers the reader. */
+  listenAsReader?(receive: (message: ReaderMessage) => void): void;
   send(intent: Intent): void;
   /** Returns the way to stop asking. The answer is null while the host cannot be reached. */
   ask(question: Question, receive: (answer: Answer | null) => void): () => void;
@@ -45,10 +48,12 @@ function connectToEditor(vscode: VsCodeApi): Connection {
   const askers = new Map<number, (answer: Answer) => void>();
   let listener: ((message: HostMessage) => void) | undefined;
   let settingsListener: ((page: SettingsPage) => void) | undefined;
+  let readerListener: ((message: ReaderMessage) => void) | undefined;
   let lastTicket = 0;
-  addEventListener('message', ({ data }: MessageEvent<HostMessage | AnswerMessage | SettingsMessage>) => {
+  addEventListener('message', ({ data }: MessageEvent<HostMessage | AnswerMessage | SettingsMessage | ReaderMessage>) => {
     if (data.type === 'answer') askers.get(data.ticket)?.(data.answer);
     else if (data.type === 'settings') settingsListener?.(data.page);
+    else if (data.type === 'go' || data.type === 'sent' || data.type === 'steering') readerListener?.(data);
     else listener?.(data);
   });
   vscode.postMessage({ type: 'ready' });
@@ -56,6 +61,7 @@ function connectToEditor(vscode: VsCodeApi): Connection {
     inEditor: true,
     listen: (receive) => (listener = receive),
     listenForSettings: (receive) => (settingsListener = receive),
+    listenAsReader: (receive) => (readerListener = receive),
     send: (intent) => vscode.postMessage(intent),
     ask(question, receive) {
       const ticket = ++lastTicket;
@@ -74,6 +80,8 @@ function connectToEditor(vscode: VsCodeApi): Connection {
 function connectToServer(): Connection {
   const addressOf = (question: Question) =>
     `/answers${location.search}&question=${encodeURIComponent(JSON.stringify(question))}`;
+  const download = (question: Question) =>
+    Object.assign(document.createElement('a'), { href: addressOf(question), download: '' }).click();
   let lost: (() => void) | undefined;
   return {
     inEditor: false,
@@ -83,8 +91,11 @@ function connectToServer(): Connection {
       events.onerror = lost = () => receive({ type: 'disconnected', notice: DISCONNECTED });
     },
     send(intent) {
-      if (intent.type === 'export')
-        Object.assign(document.createElement('a'), { href: addressOf(intent.question), download: '' }).click();
+      if (intent.type === 'export') download(intent.question);
+      if (intent.type === 'export-markdown')
+        download({ type: 'markdown', ...intent.thread, cursor: { offset: 0, turnAt: null } });
+      if (intent.type === 'open-reader')
+        location.assign(`/reader${location.search}#${encodeURIComponent(JSON.stringify(intent.place))}`);
       if (intent.type === 'open')
         fetch(`/read${location.search}&id=${encodeURIComponent(intent.id)}`, { method: 'POST' }).catch(() => lost?.());
     },

@@ -10,7 +10,6 @@ export interface Host {
   assets: string;
   /** Lookout's own folder. */
   home: string;
-  userHome: string;
   roots: readonly Root[];
   terminal: Terminal;
   /** Standard input, opened only when asked for. */

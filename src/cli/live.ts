@@ -3,9 +3,9 @@
 export { adviseOn } from './advise';
 export { doctor } from './doctor';
 export { showLimits } from './limits';
+export { searchSessions } from './search';
 export { listSessions } from './sessions';
 export { showSession } from './show';
 export { watchSessions } from './watch';
 
 export const loadServer = () => import('./serve');
-export const loadManager = () => import('./manage');

@@ -10,7 +10,7 @@ import { findRoots } from '../core/roots';
 import { GROUPINGS } from '../core/usage/report';
 import { avoidHangAtExit } from './exit';
 import type { Host } from './host';
-import { addManageCommands } from './manageCommands';
+import type { SearchOptions } from './search';
 import { addSetupCommands } from './setupCommands';
 import { Terminal } from './terminal';
 import type { UsageOptions } from './usage';
@@ -24,8 +24,8 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-function parseDays(text: string): number {
-  if (!/^[1-9]\d{0,4}$/.test(text)) throw new InvalidArgumentError('It is a whole number of days, from 1.');
+function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,4}$/.test(text)) throw new InvalidArgumentError('It is a whole number, from 1 to 99,999.');
   return Number(text);
 }
 
@@ -62,7 +62,7 @@ function createProgram(host: Host): Command {
     .option(...json)
     .action(async (id: string, options: object) => (await import('./live')).showSession(host, id, options));
   command('advise [id]', 'say what to change in one session, or add up the recent ones')
-    .option('--days <number>', 'how far back is recent', parseDays, 30)
+    .option('--days <number>', 'how far back is recent', parseCount, 30)
     .option(...json)
     .action(async (id: string | undefined, options: { days: number }) =>
       (await import('./live')).adviseOn(host, id, options),
@@ -75,25 +75,33 @@ function createProgram(host: Host): Command {
     .option('--demo', 'show invented sessions')
     .option('--demo-if-empty', 'show invented sessions if there are no real ones')
     .action(async (options: object) => (await (await import('./live')).loadServer()).serve(host, options));
-  command('usage', 'report tokens and cost, from a history that outlives the transcripts')
+  const filtered = (name: string, description: string) =>
+    command(name, description)
+      .option('--since <date>', 'the first day, as YYYY-MM-DD', parseDate)
+      .option('--until <date>', 'the last day, included', parseDate)
+      .option('--project <name>', 'only this project: its folder’s name or path')
+      .addOption(new Option('--agent <id>', 'only this agent').choices(providers.map(({ id }) => id)))
+      .hook('preAction', (own) => {
+        const { since = -Infinity, until = Infinity } = own.opts<{ since?: number; until?: number }>();
+        if (since > until) own.error('error: --since is later than --until');
+      });
+  filtered('search <text...>', 'find a text in prompts, replies and tool calls, newest first')
+    .option('--limit <number>', 'the most matches to give', parseCount, 1000)
+    .option(...json)
+    .action(async (words: string[], options: SearchOptions, search: Command) => {
+      if (!words.join('').trim()) search.error('error: there is no text to search for');
+      await (await import('./live')).searchSessions(host, words.join(' '), options);
+    });
+  filtered('usage', 'report tokens and cost, from a history that outlives the transcripts')
     .addOption(new Option('--by <grouping>', 'what each row is').choices(GROUPINGS).default('day'))
-    .option('--since <date>', 'the first day, as YYYY-MM-DD', parseDate)
-    .option('--until <date>', 'the last day, included', parseDate)
     .option('--timezone <zone>', 'where days begin and end (default: here)', parseZone)
-    .option('--project <name>', 'only this project: its folder’s name or path')
     .option('--model <name>', 'only this model, or this family, such as opus')
-    .addOption(new Option('--agent <id>', 'only this agent').choices(providers.map(({ id }) => id)))
     .option(...json)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
-    .action(async (options: UsageOptions, usage: Command) => {
-      if ((options.since ?? -Infinity) > (options.until ?? Infinity))
-        usage.error('error: --since is later than --until');
-      await (await import('./usage')).reportUsage(host, options);
-    });
+    .action(async (options: UsageOptions) => (await import('./usage')).reportUsage(host, options));
   command('limits', 'show how much of each of your plan’s limits is used')
     .option(...json)
     .action(async (options: object) => (await import('./live')).showLimits(host, options));
-  addManageCommands(program, host);
   addSetupCommands(command('setup', 'change an agent’s settings: hooks, the status line wrapper and more'), host);
   command('mcp', 'serve the update_state tool on stdio').action(async () => (await import('./mcp')).serveMcp(host));
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
@@ -111,7 +119,6 @@ async function main(): Promise<void> {
     version,
     assets: __dirname,
     home: lookoutHome(env, homedir()),
-    userHome: homedir(),
     roots: findRoots(providers, env, homedir()),
     terminal: new Terminal(stdout, stderr, env),
     input: () => process.stdin,

@@ -4,10 +4,13 @@ import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { setImmediate } from 'node:timers/promises';
 import { AlertWatch } from '../core/alertWatch';
 import type { Engine } from '../core/engine';
 import { Enquiries } from '../core/enquiries';
 import { causeOf } from '../core/io/errors';
+import { markdownPieces } from '../core/markdownExport';
 import { parseObject } from '../core/model/json';
 import { keyOf } from '../core/model/session';
 import type { Snapshot } from '../core/model/snapshot';
@@ -16,16 +19,20 @@ import { BoardFeed } from '../core/view/board';
 import { readQuestion } from '../core/view/questions';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 import type { Answer, HostMessage } from '../protocol';
+import type { ThreadAddress } from '../readerProtocol';
 
 const LOOPBACK = '127.0.0.1';
 /** A page that a hostile site has pointed at this address still sends that site's name. The port may be a tunnel's. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
+/** A question about a conversation names each turn on the page. */
+const LONGEST_QUESTION = 2 ** 18;
 const PAGES = new Map([
   ['/', 'sidebar'],
   ['/dashboard', 'dashboard'],
+  ['/reader', 'reader'],
 ]);
 
-/** The sidebar and the dashboard as web pages: on loopback, behind a token, and with no way to act on a session. */
+/** Lookout's views as web pages: on loopback, behind a token, and with no way to act on a session. */
 export class WebServer {
   private readonly token = randomBytes(24).toString('base64url');
   private readonly pages = new Map<ServerResponse, BoardFeed>();
@@ -42,7 +49,7 @@ export class WebServer {
 
   /** Returns the page's address. */
   async listen(port: number): Promise<string> {
-    const server = createServer((request, response) => {
+    const server = createServer({ maxHeaderSize: LONGEST_QUESTION }, (request, response) => {
       this.respond(request, response).catch((error: unknown) => refuse(response, 500, causeOf(error)));
     });
     await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
@@ -117,9 +124,10 @@ export class WebServer {
   }
 
   /** Answers stream for as long as the page keeps the request open. An export is a download. */
-  private answer(sent: string, response: ServerResponse): void {
+  private async answer(sent: string, response: ServerResponse): Promise<void> {
     const question = readQuestion(parseObject(sent));
     if (!question || !this.enquiries) return refuse(response, 400, 'That is no question that Lookout answers.');
+    if (question.type === 'markdown') return downloadMarkdown(this.enquiries, question, response);
     if (question.type !== 'export') response.writeHead(200, { 'content-type': 'text/event-stream' });
     let unsent: Answer | null = null;
     const send = () => {
@@ -129,12 +137,7 @@ export class WebServer {
     };
     const withdraw = this.enquiries.ask(question, (answer) => {
       if (answer.type === 'export') {
-        response
-          .writeHead(200, {
-            'content-type': 'application/octet-stream',
-            'content-disposition': `attachment; filename="${answer.name}"`,
-          })
-          .end(answer.text);
+        asDownload(response, answer.name).end(answer.text);
       } else if (question.type !== 'export') {
         unsent = answer;
         send();
@@ -149,6 +152,26 @@ export class WebServer {
     for (const page of this.pages.keys()) this.update(page);
     response.writeHead(204).end();
   }
+}
+
+async function downloadMarkdown(enquiries: Enquiries, thread: ThreadAddress, response: ServerResponse): Promise<void> {
+  async function* texts() {
+    for await (const { name, text } of markdownPieces((...question) => enquiries.ask(...question), thread)) {
+      if (!response.headersSent) asDownload(response, name);
+      yield text;
+      // Live pages get a turn between pieces.
+      await setImmediate();
+    }
+  }
+  // A failure breaks the download off, which is how a browser learns of it.
+  await pipeline(texts, response).catch(() => undefined);
+}
+
+function asDownload(response: ServerResponse, name: string): ServerResponse {
+  return response.writeHead(200, {
+    'content-type': 'application/octet-stream',
+    'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,
+  });
 }
 
 function sendEvent(response: ServerResponse, event: HostMessage | Answer): void {

@@ -116,6 +116,12 @@ export class Engine {
     return this.history?.isIn ?? !this.snapshot.loading;
   }
 
+  /** Those in the history, once it is in. */
+  knownProjects(): string[] {
+    const records = this.trackers.flatMap(({ ledger }) => [...ledger.sessions.values()]);
+    return [...new Set(records.flatMap(({ project }) => project ?? []))];
+  }
+
   /** For a session of the last snapshot. */
   dossierOf(session: Session): Dossier | undefined {
     const followed = this.followed(session);

@@ -1,9 +1,11 @@
 import { SECOND } from '../format';
 import type { Answer, DashboardFilter, Question } from '../protocol';
+import { answerOnConversation } from './conversation/conversations';
 import type { Engine } from './engine';
 import { Library } from './live/library';
 import { calendarFor } from './model/days';
 import { keyOf } from './model/session';
+import { streamSearch } from './search/streamed';
 import { tallyOf } from './usage/tally';
 import { dashboardOf, type Period } from './view/dashboard';
 import { detailViewOf } from './view/detail';
@@ -11,14 +13,14 @@ import { exportOf } from './view/export';
 import { limitRowsOf } from './view/limits';
 
 /** The least time between two answers to one question. */
-const GAPS = { detail: 150, limits: 0, dashboard: SECOND, export: 0 };
+const GAPS = { detail: 150, limits: 0, dashboard: SECOND, export: 0, conversation: 100, item: 0, markdown: 0 };
 /** On a machine with few cores, reading old sessions would slow the page while it draws its first answer. */
 const HEAD_START = 300;
 /** In requests. */
 const WORTH_PREPARING = 10_000;
 
 interface Enquiry {
-  question: Question;
+  question: Exclude<Question, { type: 'search' }>;
   reply(answer: Answer): void;
   /** What the last answer was drawn from. */
   inputs: unknown[];
@@ -44,6 +46,7 @@ export class Enquiries {
 
   /** Returns the way to stop asking. */
   ask(question: Question, reply: (answer: Answer) => void): () => void {
+    if (question.type === 'search') return streamSearch(this.engine, question, reply);
     const enquiry: Enquiry = {
       question,
       reply,
@@ -111,6 +114,8 @@ export class Enquiries {
     };
 
     if (question.type === 'limits') return { type: 'limits', limits: limitRowsOf(snapshot, now) };
+    if (question.type === 'conversation' || question.type === 'item' || question.type === 'markdown')
+      return answerOnConversation(engine, question);
     if (question.type === 'detail') {
       const [library, id] = this.locate(question.id);
       if (!library) return { type: 'missing' };
@@ -157,11 +162,7 @@ export class Enquiries {
         const title = review?.title ?? record?.userTitle ?? record?.agentTitle ?? null;
         return { ...session, review, title, isOpen: open.has(keyOf(session)) };
       }),
-      allProjects: [
-        ...new Set(
-          trackers.flatMap(({ ledger }) => [...ledger.sessions.values()].flatMap((record) => record.project ?? [])),
-        ),
-      ],
+      allProjects: this.engine.knownProjects(),
       agents: trackers.map(({ provider: { id, name } }) => ({ id, name })),
       plan: config.advisor.plan,
       warnings: snapshot.warnings,

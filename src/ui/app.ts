@@ -28,6 +28,7 @@ import { Starter } from './fleet/starter';
 import { FloatingPanel } from './floatingPanel';
 import { Log } from './log';
 import { PullRequests } from './pullRequests';
+import { ReaderTabs } from './readerTabs';
 import { affectsRoots, extraRoots } from './settings';
 import { SetupLink } from './setupLink';
 import { writeThrough } from './sharedSettings';
@@ -62,6 +63,7 @@ export class App implements vscode.Disposable {
   readonly sidebar: Sidebar;
   readonly floating: FloatingPanel;
   readonly dashboard: DashboardTab;
+  readonly reader: ReaderTabs;
   readonly setup: SetupLink;
   readonly fleet: Fleet;
   readonly pullRequests: PullRequests;
@@ -94,6 +96,7 @@ export class App implements vscode.Disposable {
       act: (intent) => this.act(intent),
       ask: (question, reply) => this.engine.ask(question, reply),
       send: (id, text) => vscode.workspace.isTrusted && this.fleet.memberOf(id)?.outbox?.send(text, text),
+      openReader: (place) => void this.reader.open(place),
     };
     const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
     this.setup = new SetupLink(host, (error) => this.log.error(error));
@@ -105,6 +108,7 @@ export class App implements vscode.Disposable {
       memory: this.memory,
       onChange: render,
     });
+    this.reader = new ReaderTabs(context, pages, this.fleet);
     this.pullRequests = new PullRequests(machine, render);
     this.adviceAlerts = new AdviceAlerts(claims, (id) => this.sidebar.showDetail(id));
     this.alerts = new Alerts({
@@ -116,7 +120,7 @@ export class App implements vscode.Disposable {
     });
     this.subscriptions = [
       ...[this.log, this.sidebar, this.floating, this.dashboard, this.statusBar, this.terminals],
-      ...[this.fleet, this.pullRequests, this.alerts],
+      ...[this.fleet, this.pullRequests, this.alerts, this.reader],
       registerFileLinks(home, (terminal) => this.terminals.sessionIn(terminal, this.sessions)?.cwd ?? null),
       vscode.window.onDidChangeWindowState(() => {
         // Another window may have read or arranged something in the meantime.
@@ -251,6 +255,7 @@ export class App implements vscode.Disposable {
     const [shown, viewpoint] = [{ ...this.snapshot, sessions }, this.viewpoint()];
     this.sidebar.show(shown, viewpoint);
     this.floating.page?.show(shown, viewpoint);
+    this.reader.update();
     this.alerts.update(sessions);
     this.adviceAlerts.update(shown, lookedAt);
     this.fleet.dressActiveTerminal(active);

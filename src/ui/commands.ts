@@ -19,6 +19,8 @@ const commands = {
   showSessions: (app) => app.sidebar.focus(),
   goToWaiting,
   showDetail,
+  openConversation,
+  searchSessions: (app, argument?: unknown) => app.reader.search(asText(asObject(argument).project)),
   openDashboard: (app) => app.dashboard.open(),
   refresh: (app) => app.refresh(),
   wrapStatusLine: switching('statusline', true),
@@ -34,6 +36,7 @@ const MENU: { label: string; command: keyof typeof commands }[] = [
   { label: '$(list-flat) Show Sessions', command: 'showSessions' },
   { label: '$(add) New Session', command: 'newSession' },
   { label: '$(info) Show Session Detail', command: 'showDetail' },
+  { label: '$(search) Search Sessions', command: 'searchSessions' },
   { label: '$(graph) Open Dashboard', command: 'openDashboard' },
   { label: '$(multiple-windows) Open Floating Panel', command: 'openFloatingPanel' },
   { label: '$(clippy) Paste Claude Limits', command: 'pasteLimits' },
@@ -63,9 +66,18 @@ async function goToWaiting(app: App): Promise<void> {
   else await app.goTo(keyOf(session));
 }
 
-/** From a card's context menu it is that card's, and otherwise that of the session in the status bar. */
+/** From a context menu it is that row's session, and otherwise the one in the status bar. */
+function sessionMeant(app: App, menuContext: unknown): string | null {
+  return asText(asObject(menuContext).session) ?? (app.current && keyOf(app.current));
+}
+
+async function openConversation(app: App, menuContext?: unknown): Promise<void> {
+  const id = sessionMeant(app, menuContext);
+  await (id ? app.reader.open({ view: 'conversation', id, agentId: null, found: null }) : app.reader.search(null));
+}
+
 async function showDetail(app: App, menuContext?: unknown): Promise<void> {
-  const id = asText(asObject(menuContext).session) ?? (app.current && keyOf(app.current));
+  const id = sessionMeant(app, menuContext);
   await (id ? app.sidebar.showDetail(id) : app.sidebar.focus());
 }
 

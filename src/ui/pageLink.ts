@@ -3,7 +3,9 @@ import * as vscode from 'vscode';
 import { causeOf } from '../core/io/errors';
 import { asNumber, asObject, type JsonObject } from '../core/model/json';
 import { readQuestion } from '../core/view/questions';
+import { readPlace } from '../core/view/readerQuestions';
 import type { Answer, AnswerMessage, DetailView, Question } from '../protocol';
+import type { ReaderPlace } from '../readerProtocol';
 import { asToastText } from './plainText';
 
 export interface PageHost {
@@ -11,6 +13,7 @@ export interface PageHost {
   ask(question: Question, reply: (answer: Answer) => void): () => void;
   /** Types a text into a session as soon as that is safe. */
   send(id: string, text: string): unknown;
+  openReader(place: ReaderPlace): void;
 }
 
 /** Serves one webview's questions, and the few effects that any page may ask for. */
@@ -27,6 +30,7 @@ export class PageLink implements vscode.Disposable {
     if (intent.type === 'ready') this.dispose();
     if (intent.type === 'ask') this.forward(asNumber(intent.ticket) ?? 0, readQuestion(intent.question));
     if (intent.type === 'send-prompt') this.sendPrompt(intent.rule);
+    if (intent.type === 'open-reader') this.host.openReader(readPlace(intent.place));
     if (intent.type === 'open-file') this.openFile(intent.path);
     if (intent.type === 'export') this.export(readQuestion({ ...asObject(intent.question), type: 'export' }));
   }
@@ -76,18 +80,22 @@ export class PageLink implements vscode.Disposable {
     this.host.ask(question, (answer) => {
       if (answer.type !== 'export') return;
       attempt('save the export', async () => {
-        const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
-        const uri = await vscode.window.showSaveDialog({
-          defaultUri: folder ? vscode.Uri.joinPath(folder, answer.name) : vscode.Uri.file(answer.name),
-        });
+        const uri = await askWhereToSave(answer.name);
         if (uri) await vscode.workspace.fs.writeFile(uri, Buffer.from(answer.text));
       });
     });
   }
 }
 
-function attempt(what: string, action: () => Promise<void>): void {
-  action().catch((error: unknown) =>
+export function askWhereToSave(name: string): Thenable<vscode.Uri | undefined> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+  return vscode.window.showSaveDialog({
+    defaultUri: folder ? vscode.Uri.joinPath(folder, name) : vscode.Uri.file(name),
+  });
+}
+
+export function attempt(what: string, action: () => unknown): void {
+  new Promise((resolve) => resolve(action())).catch((error: unknown) =>
     vscode.window.showErrorMessage(asToastText(`Could not ${what}: ${causeOf(error)}.`)),
   );
 }

@@ -379,6 +379,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.open(workspace);
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');
+    await inList();
     const startIn = async (name) => {
       await editor.page.keyboard.press('Control+Alt+p');
       await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: name }).click();

@@ -1,5 +1,6 @@
 import type { Choice, Dashboard, DashboardFilter } from '../../src/protocol';
 import type { Connection } from '../connection';
+import { Select } from '../Select';
 import type { Go, Place } from './place';
 
 const TABS: Place['tab'][] = ['Overview', 'Sessions', 'Advisor'];
@@ -70,37 +71,5 @@ export function Toolbar({
         </div>
       )}
     </div>
-  );
-}
-
-interface SelectProps {
-  name: string;
-  all: string;
-  choices: Choice[];
-  value: string | null;
-  onChange: (value: string | null) => void;
-}
-
-function Select({ name, all, choices, value, onChange }: SelectProps) {
-  // A filter that came back from an earlier visit must show, also when it now matches nothing.
-  const isListed = value === null || choices.some((choice) => choice.value === value);
-  const options = [
-    { value: null, label: all },
-    ...choices,
-    ...(isListed ? [] : [{ value, label: value || 'Unknown folder' }]),
-  ];
-  return (
-    <select
-      class="control"
-      aria-label={name}
-      value={options.findIndex((option) => option.value === value)}
-      onChange={(event) => onChange(options[event.currentTarget.selectedIndex]?.value ?? null)}
-    >
-      {options.map(({ label }, index) => (
-        <option key={index} value={index}>
-          {label}
-        </option>
-      ))}
-    </select>
   );
 }

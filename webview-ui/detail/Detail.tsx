@@ -50,6 +50,16 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
         <h2 class="title" title={detail?.title}>
           {detail?.title ?? title ?? 'Session'}
         </h2>
+        <button
+          class="tool"
+          title="Open Conversation"
+          aria-label="Open Conversation"
+          onClick={() =>
+            connection.send({ type: 'open-reader', place: { view: 'conversation', id, agentId, found: null } })
+          }
+        >
+          <Icon name="conversation" />
+        </button>
         {actions}
       </div>
       {detail ? (

@@ -118,8 +118,7 @@ export class AgentTracker {
     this.sweep(now);
     for (const id of this.roots.flatMap(({ catalog }) => catalog.sessionIds())) this.reshaped.add(id);
     for (const [id, session] of this.sessions) {
-      // The agent's settings or the repository may have changed, and neither is watched.
-      if (session.isOpen) session.invalidate();
+      if (session.isOpen) session.checkSetting(this.surroundings);
       if (session.isOpen || this.isOfInterest(id) || id === this.latest?.id) this.recheck(session);
       else if (this.forks.has(id)) this.wanted.delete(id);
       else this.release(session);
@@ -267,7 +266,11 @@ export class AgentTracker {
     return this.roots.map((root) => root.limitReadings(this.sessions));
   }
 
-  private filesOf(id: string): CatalogFile[] {
+  projectAt(cwd: string): string {
+    return this.surroundings.repositories.projectOf(cwd);
+  }
+
+  filesOf(id: string): CatalogFile[] {
     return this.roots.flatMap(({ catalog }) => catalog.filesOf(id));
   }
 

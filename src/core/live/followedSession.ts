@@ -49,6 +49,7 @@ export class FollowedSession {
   repliedBeforeReportAt = 0;
   private wentIdleAt = 0;
   private loaded = false;
+  private setting = '';
   private described: Dossier | null = null;
 
   constructor(
@@ -126,8 +127,8 @@ export class FollowedSession {
   /** Its `session` is the same object for as long as nothing in that differs. */
   describe(surroundings: Surroundings, now: number): Dossier {
     if (this.described && now < this.expiresAt) return this.described;
-    const { provider, repositories, config, table, price } = surroundings;
-    const { id, presence, source, wentIdleAt } = this;
+    const { provider, config, table, price } = surroundings;
+    const { id, presence, wentIdleAt } = this;
     const { habits } = provider;
     this.loaded ||= this.isRead && !(surroundings.hasHistory && this.needsHistory);
 
@@ -142,9 +143,7 @@ export class FollowedSession {
     const { report } = signals;
     const isListed = (model: string) => provider.prices.models.has(provider.prices.canonical(model));
     const account = accountOf({ story, main, report, isListed, totalsOf: surroundings.totalsOf }, now);
-    const cwd = main.cwd ?? presence?.cwd ?? [...threads.values()].find((thread) => thread.cwd)?.cwd ?? null;
-    const branch = main.cwd === null && cwd !== null && presence ? repositories.branchOf(cwd) : main.branch;
-    const archived = !presence && isArchived([...this.files.values()].map(({ file }) => file));
+    const setting = this.settingIn(surroundings, threads);
 
     const { session, expiresAt } = describeSession(
       {
@@ -152,18 +151,10 @@ export class FollowedSession {
         agent: provider.id,
         threads,
         presence,
-        announces: archived || source.announces(id, main.version),
-        archived,
+        ...setting,
         wentIdleAt,
         signals,
-        place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },
         modelName: oneLine(main.model && habits.modelName(main.model)),
-        context: source.contextOf(
-          main,
-          cwd,
-          entryFor(provider.prices, config.contextWindows, main.model ?? ''),
-          report,
-        ),
         account,
         loading: !this.loaded,
       },
@@ -175,6 +166,7 @@ export class FollowedSession {
     const judged = withAdvice(session, advice, config.advisor.plan);
     const last = this.described?.session;
     this.expiresAt = expiresAt;
+    this.setting = JSON.stringify(setting);
     this.parentId = account.parentId;
     this.limitReadings = [...threads.values()].flatMap(({ limits }) =>
       limits.map((reading) => ({ ...reading, source: 'transcript' as const })),
@@ -190,6 +182,28 @@ export class FollowedSession {
       price,
       habits,
     });
+  }
+
+  /** The agent's settings or the repository may have changed, and neither is watched. */
+  checkSetting(surroundings: Surroundings): void {
+    if (JSON.stringify(this.settingIn(surroundings, this.threads())) !== this.setting) this.invalidate();
+  }
+
+  /** All in its description that rests on other files than its own. */
+  private settingIn(surroundings: Surroundings, threads: ReadonlyMap<ThreadId, Thread>) {
+    const { provider, repositories, config } = surroundings;
+    const { id, presence, source } = this;
+    const main = threads.get(null) ?? EMPTY_THREAD;
+    const cwd = main.cwd ?? presence?.cwd ?? [...threads.values()].find((thread) => thread.cwd)?.cwd ?? null;
+    const branch = main.cwd === null && cwd !== null && presence ? repositories.branchOf(cwd) : main.branch;
+    const window = entryFor(provider.prices, config.contextWindows, main.model ?? '');
+    const archived = !presence && isArchived([...this.files.values()].map(({ file }) => file));
+    return {
+      archived,
+      announces: archived || source.announces(id, main.version),
+      place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },
+      context: source.contextOf(main, cwd, window, surroundings.signalsOf(id).report),
+    };
   }
 
   private states(): FileState[] {

@@ -39,3 +39,11 @@ export function relativeTo(folder: string | null, path: string): string {
   const isInside = folder !== null && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length));
   return isInside ? path.slice(folder.length + 1) : path;
 }
+
+/** The same as `printable`, but it keeps its lines and tabs. */
+export function printableLines(text: string): string {
+  return text
+    .replace(COLOUR_CODES, '')
+    .replace(/\r\n/g, '\n')
+    .replace(UNPRINTABLE, (character) => (character === '\n' || character === '\t' ? character : ' '));
+}

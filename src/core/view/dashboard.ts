@@ -10,7 +10,7 @@ import { cacheReuseOf, totalTokens } from '../usage/request';
 import { sumOf, type Spend } from '../usage/spend';
 import type { SessionTally, Tally } from '../usage/tally';
 import { findingViewOf, savingOf, totalSavingOf } from './findings';
-import { folderName, projectNames, spendOf } from './wording';
+import { alphabetically, projectChoices, folderName, projectNames, spendOf } from './wording';
 
 const MOST_MODELS = 6;
 const MOST_PROJECTS = 8;
@@ -55,7 +55,7 @@ export function dashboardOf(period: Period, table: SessionTable): Dashboard {
       ? [`No price for ${period.unpricedModels.join(', ')}, so costs leave that usage out.`]
       : [];
   return {
-    projects: [...names].map(([value, label]) => ({ value, label })).sort((a, b) => alphabetically(a.label, b.label)),
+    projects: projectChoices(period.allProjects),
     agents: period.agents.map(({ id, name }) => ({ value: id, label: name })),
     notes: [...period.warnings, ...unpriced].map(printable),
     sessionCount: rows.length,
@@ -125,11 +125,6 @@ function sorted(rows: readonly SessionRow[], column: SessionColumn, descending: 
     const order = typeof a === 'number' ? a - Number(b) : alphabetically(a, String(b));
     return descending ? -order : order;
   });
-}
-
-/** Intl would do better by accents, but its first use costs more than the rest of an answer. */
-function alphabetically(a: string, b: string): number {
-  return a.toLowerCase() < b.toLowerCase() ? -1 : Number(a.toLowerCase() > b.toLowerCase());
 }
 
 function tilesOf(period: Period, kinds: readonly FindingKind[]): Tile[] {

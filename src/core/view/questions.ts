@@ -1,5 +1,6 @@
 import type { DashboardFilter, Question, SessionColumn } from '../../protocol';
 import { asNumber, asObject, asText } from '../model/json';
+import { readReaderQuestion } from './readerQuestions';
 
 const COLUMNS: SessionColumn[] = ['title', 'project', 'lastAt', 'peakContext', 'reuse', 'grade', 'tokens', 'costUsd'];
 /** Enough to scroll through, and few enough to cross threads unnoticed. */
@@ -17,7 +18,7 @@ export function readQuestion(sent: unknown): Question | null {
     };
   if (type === 'limits') return { type };
   if (type === 'export') return { type, filter: readFilter(filter), format: format === 'csv' ? 'csv' : 'json' };
-  if (type !== 'dashboard') return null;
+  if (type !== 'dashboard') return readReaderQuestion(asObject(sent));
   const { search, sortBy, descending, rows } = asObject(table);
   return {
     type,

@@ -46,6 +46,16 @@ export function projectNames(paths: readonly string[]): Map<string, string> {
   return new Map(paths.map((path) => [path, printable(nameOf(path))]));
 }
 
+export function projectChoices(paths: readonly string[]): { value: string; label: string }[] {
+  const choices = [...projectNames(paths)].map(([value, label]) => ({ value, label }));
+  return choices.sort((a, b) => alphabetically(a.label, b.label));
+}
+
+/** Intl would do better by accents, but its first use costs more than the rest of an answer. */
+export function alphabetically(a: string, b: string): number {
+  return a.toLowerCase() < b.toLowerCase() ? -1 : Number(a.toLowerCase() > b.toLowerCase());
+}
+
 /** What the session asks, does or last said. */
 export function lineOf(session: Session): Line {
   const line = plainLineOf(session);

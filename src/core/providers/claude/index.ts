@@ -15,8 +15,6 @@ import { SettingsReader } from './settings';
 import { createUsageReader } from './skim';
 import { readUsageScreen } from './usageScreen';
 
-const loadKeeper = async () => (await import('./keeper')).keeper;
-
 export const claude: Provider = {
   id: 'claude',
   name: 'Claude Code',
@@ -26,13 +24,6 @@ export const claude: Provider = {
   prices,
   habits,
   launcher,
-  keeper: {
-    rename: async (session, title) => (await loadKeeper()).rename(session, title),
-    archive: async (session) => (await loadKeeper()).archive(session),
-    unarchive: async (session) => (await loadKeeper()).unarchive(session),
-    delete: async (session) => (await loadKeeper()).delete(session),
-    belongings: async (session) => (await loadKeeper()).belongings(session),
-  },
   place,
   createDecoder,
   createUsageReader,
@@ -60,7 +51,6 @@ export const claude: Provider = {
         thread.context && contextOf(thread, settings.window(cwd), window, report),
       retentionDays: () => settings.retentionDays(),
       problems: () => registry.problems(),
-      doubts: () => registry.doubts(),
     };
   },
 };

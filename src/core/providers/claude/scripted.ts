@@ -84,7 +84,7 @@ export class ScriptedSession {
     return this.note({ type: 'ai-title', aiTitle });
   }
 
-  prompt(content: string): this {
+  prompt(content: string | JsonObject[]): this {
     return this.entry({ type: 'user', message: { role: 'user', content }, permissionMode: 'default' });
   }
 

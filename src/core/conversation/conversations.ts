@@ -1,0 +1,92 @@
+import type { Answer } from '../../protocol';
+import type { ConversationHead, ExportCursor, ReaderQuestion } from '../../readerProtocol';
+import type { Engine } from '../engine';
+import { causeOf, isMissing } from '../io/errors';
+import { lineAt, TranscriptPages } from '../io/transcriptPages';
+import { keyOf } from '../model/session';
+import { printable } from '../model/text';
+import { folderName, lineOf, lookOf, statusOf, textOf } from '../view/wording';
+import { headingOf, subagentsOf } from './heading';
+import { itemsOf } from './items';
+import { asPlainMarkdown, markdownOf } from './markdown';
+import { sliceOf, SliceReader } from './slices';
+import { threadsOf, type StoredThread } from './threads';
+import { spendsByTurn } from './turns';
+
+const EXPORT_ITEMS = 100;
+const NO_TRANSCRIPT = 'It has no transcript. Either it has had no prompt yet, or the transcript was deleted.';
+
+export type ConversationQuestion = Exclude<ReaderQuestion, { type: 'search' }>;
+
+/** Reads only the stretch that is asked for, so a conversation of any size opens at once. */
+export function answerOnConversation(engine: Engine, question: ConversationQuestion): Answer {
+  const tracker = engine.trackers.find(({ provider }) => question.id.startsWith(keyOf({ agent: provider.id, id: '' })));
+  const threads = tracker ? threadsOf(tracker, question.id.slice(tracker.provider.id.length + 1)) : [];
+  const thread = threads.find(({ address }) => address.agentId === question.agentId);
+  if (!thread) return { type: 'unreadable', why: NO_TRANSCRIPT };
+  try {
+    return answerFrom(engine, thread, question);
+  } catch (error) {
+    return { type: 'unreadable', why: isMissing(error) ? NO_TRANSCRIPT : printable(`${causeOf(error)}.`) };
+  }
+}
+
+function answerFrom(engine: Engine, thread: StoredThread, question: ConversationQuestion): Answer {
+  const transcript = new TranscriptPages(thread.files.map(({ path }) => path));
+  const { tracker, sessionId, narrate } = thread;
+  if (question.type === 'markdown') return exportFrom(engine, thread, transcript, question.cursor);
+  if (question.type === 'item') {
+    const [page] = transcript.after(question.offset);
+    const item = page && itemsOf(lineAt(page, 0), narrate, true).find(({ index }) => index === question.index);
+    return item ? { type: 'item', item } : { type: 'unreadable', why: 'The transcript has changed.' };
+  }
+  const { stretch, turns, agentId } = question;
+  // A transcript that has shrunk is opened afresh.
+  const isLost = (stretch?.offset ?? 0) > transcript.size;
+  const slice = stretch && sliceOf(transcript, narrate, isLost ? { side: 'before', offset: null } : stretch);
+  const isPriced = agentId === null && turns.length > 0 && engine.requireHistory();
+  const spends = isPriced ? spendsByTurn(tracker.books, sessionId, turns) : {};
+  return { type: 'conversation', head: headOf(engine, thread), slice, isAfresh: isLost, spends };
+}
+
+function headOf({ snapshot }: Engine, { tracker, sessionId, address, files }: StoredThread): ConversationHead {
+  const card = snapshot.sessions.find((session) => keyOf(session) === address.id);
+  const { title, project } = headingOf(tracker, sessionId, card);
+  const about = [tracker.provider.name, project && folderName(project), files.at(-1)?.archived && 'archived'];
+  return {
+    title,
+    about: printable(about.filter(Boolean).join(' · ')),
+    state:
+      card && card.state !== 'closed'
+        ? { look: lookOf(card), status: statusOf(card), line: textOf(lineOf(card)) }
+        : null,
+    subagents: subagentsOf(tracker, sessionId),
+  };
+}
+
+/** One piece of the file. A turn's cost follows it, and so comes with the next prompt. */
+function exportFrom(engine: Engine, thread: StoredThread, transcript: TranscriptPages, cursor: ExportCursor): Answer {
+  const isMain = thread.address.agentId === null;
+  if (isMain && !engine.requireHistory()) return { type: 'waiting', progress: engine.snapshot.scanProgress };
+  const { title, about, subagents } = headOf(engine, thread);
+  const name = subagents.find(({ id }) => id === thread.address.agentId)?.name ?? title;
+  const { items, end, hasLater } = new SliceReader(transcript, thread.narrate, true).after(cursor.offset, EXPORT_ITEMS);
+  let { turnAt } = cursor;
+  const endTurn = (at: number) => {
+    const spends = isMain && turnAt !== null ? spendsByTurn(thread.tracker.books, thread.sessionId, [turnAt, at]) : {};
+    const spend = spends[turnAt ?? 0];
+    turnAt = at;
+    return spend ? `_${asPlainMarkdown(spend)}_\n\n` : '';
+  };
+  const parts = [...new Map(items.map((item) => [item.id, item])).values()].map(
+    (item) => (item.kind === 'prompt' && item.at !== null ? endTurn(item.at) : '') + markdownOf(item),
+  );
+  if (cursor.offset === 0) parts.unshift(`# ${asPlainMarkdown(name)}\n\n${asPlainMarkdown(about)}\n\n`);
+  if (!hasLater) parts.push(endTurn(Infinity));
+  return {
+    type: 'markdown',
+    name: `${(name.match(/[\p{L}\p{N}]+/gu) ?? ['conversation']).slice(0, 8).join('-').slice(0, 60).toWellFormed()}.md`,
+    text: parts.join(''),
+    next: hasLater ? { offset: end, turnAt } : null,
+  };
+}

@@ -1,0 +1,162 @@
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { ConversationHead, Item, ReaderPlace, Slice } from '../../src/readerProtocol';
+import { DISCONNECTED } from '../connection';
+import { Icon } from '../Icon';
+import { NoticeView } from '../NoticeView';
+import { Pending } from '../Pending';
+import { ItemView, type Scene } from './Items';
+import { MessageBox } from './MessageBox';
+import type { ReaderStore } from './store';
+import { useConversation } from './useConversation';
+import { useInView } from './useInView';
+
+/** In pixels. This near the end, the view follows what comes. */
+const NEAR_END = 40;
+
+type Place = ReaderPlace & { view: 'conversation' };
+
+export function Conversation({ store, place }: { store: ReaderStore; place: Place }) {
+  const { connection } = store;
+  const { id, agentId, found } = place;
+  const thread = { id, agentId };
+  const [{ head, slice, spends, problem, isLost }, want] = useConversation(connection, thread, found?.offset ?? null);
+  const scroller = useScroller(slice, found === null);
+  const goTo = (other: string | null) => store.open({ view: 'conversation', id, agentId: other, found: null });
+  const scene: Scene = { connection, thread, found, subagents: head?.subagents ?? [], goTo };
+  const title = head?.subagents.find((one) => one.id === agentId)?.name ?? head?.title ?? 'Conversation';
+  useLayoutEffect(() => void (document.title = title), [title]);
+  const rows = useMemo(
+    () => slice && <Items slice={slice} spends={spends} scene={scene} />,
+    [slice?.items, slice?.hasLater, JSON.stringify([spends, head?.subagents])],
+  );
+
+  return (
+    <main class="conversation">
+      <div class="row top">
+        {agentId !== null && (
+          <button class="tool" title="Back to the session" aria-label="Back to the session" onClick={() => goTo(null)}>
+            <Icon name="back" />
+          </button>
+        )}
+        <div class="text">
+          <h1 class="title">{title}</h1>
+          <p class="minor text">{agentId !== null && head ? `A sub-agent of ${head.title}` : head?.about}</p>
+        </div>
+        {agentId === null && head && <SubagentMenu head={head} goTo={goTo} />}
+        {slice && (
+          <button class="control" onClick={() => connection.send({ type: 'export-markdown', thread })}>
+            Export Markdown
+          </button>
+        )}
+        <button class="tool" title="Search Sessions" aria-label="Search Sessions" onClick={store.newSearch}>
+          <Icon name="search" />
+        </button>
+      </div>
+      <NoticeView notice={isLost ? DISCONNECTED : null} tone="failure" />
+      <section ref={scroller} class="scroller" tabIndex={0} aria-label="Conversation">
+        <div class="thread">
+          {slice && slice.start > 0 && <More onSeen={() => want('before')} offset={slice.start} />}
+          {rows}
+          {slice?.hasLater && <More onSeen={() => want('after')} offset={slice.end} />}
+          <NoticeView notice={problem ? { title: 'Nothing to read', lines: [problem] } : null} tone="quiet" />
+          {!slice && !problem && <Pending answer={null} />}
+        </div>
+      </section>
+      {agentId === null && <MessageBox store={store} state={head?.state ?? null} />}
+    </main>
+  );
+}
+
+function Items({ slice, spends, scene }: { slice: Slice; spends: Record<number, string>; scene: Scene }) {
+  const { found } = scene;
+  const isFound = (item: Item) => item.offset === found?.offset && item.index === found.index;
+  const unique = new Map<string, Item>();
+  for (const item of slice.items) if (!unique.has(item.id) || isFound(item)) unique.set(item.id, item);
+  const items = [...unique.values()];
+  const byCall = (kind: Item['kind']) =>
+    new Map(items.filter((item) => item.kind === kind).map((item) => [item.callId, item]));
+  const [calls, results] = [byCall('call'), byCall('result')];
+
+  let turnAt: number | null = null;
+  const endTurn = (next: number | null) => {
+    const spend = turnAt === next ? undefined : spends[turnAt ?? 0];
+    turnAt = next;
+    return spend ? <p class="minor spend">{spend}</p> : null;
+  };
+  const rows = items
+    .filter((item) => item.kind !== 'result' || (isFound(item) && !calls.has(item.callId)))
+    .map((item) => (
+      <li key={item.id}>
+        {item.kind === 'prompt' && item.at !== null && endTurn(item.at)}
+        <ItemView item={item} result={item.kind === 'call' ? results.get(item.callId) : undefined} scene={scene} />
+      </li>
+    ));
+  return (
+    <>
+      <ul>{rows}</ul>
+      {!slice.hasLater && endTurn(null)}
+    </>
+  );
+}
+
+function More({ onSeen, offset }: { onSeen: () => void; offset: number }) {
+  return (
+    <p ref={useInView<HTMLParagraphElement>(onSeen, offset)} class="minor loading">
+      Reading…
+    </p>
+  );
+}
+
+function SubagentMenu({ head, goTo }: { head: ConversationHead; goTo: (agentId: string) => void }) {
+  if (head.subagents.length === 0) return null;
+  return (
+    <select
+      class="control"
+      aria-label="Open a sub-agent"
+      value=""
+      onChange={(event) => goTo(event.currentTarget.value)}
+    >
+      <option value="">Sub-agents ({head.subagents.length})</option>
+      {head.subagents.map(({ id, name }) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Keeps what is on the screen in place when earlier items come, and the end in view while the user is there. */
+function useScroller(slice: Slice | null, startsAtEnd: boolean) {
+  const scroller = useRef<HTMLElement>(null);
+  const follows = useRef(startsAtEnd);
+  const hasLater = useRef(false);
+  hasLater.current = slice?.hasLater ?? false;
+  const fromEnd = scroller.current ? scroller.current.scrollHeight - scroller.current.scrollTop : 0;
+  const lastStart = useRef<number | undefined>(undefined);
+  useLayoutEffect(() => {
+    const { current } = scroller;
+    if (current && lastStart.current !== undefined) current.scrollTop = current.scrollHeight - fromEnd;
+    lastStart.current = slice?.start;
+  }, [slice?.start]);
+
+  useLayoutEffect(() => {
+    const { current } = scroller;
+    if (!current?.firstElementChild) return undefined;
+    let lastTop = 0;
+    current.onscroll = () => {
+      const isAtEnd = current.scrollHeight - current.scrollTop - current.clientHeight < NEAR_END && !hasLater.current;
+      // Growth alone also moves the end away.
+      follows.current = isAtEnd || (follows.current && current.scrollTop >= lastTop);
+      lastTop = current.scrollTop;
+    };
+    // What the user unfolds should stay where it is.
+    current.onclick = ({ target }) => void (follows.current &&= !(target as Element).closest('summary, button'));
+    const observer = new ResizeObserver(() => {
+      if (follows.current) current.scrollTop = lastTop = current.scrollHeight - current.clientHeight;
+    });
+    for (const element of [current, current.firstElementChild]) observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return scroller;
+}
