@@ -3,8 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../test/support/browser';
 import { lookout, startLookout } from '../test/support/cli';
 import { writeHistory } from '../test/support/history';
-import { until } from '../test/support/sandbox';
-import { percentile, report } from './measure';
+import { percentile, report, shownAt } from './measure';
 import { reportStalls, startProbedEditor } from './probedEditor';
 
 const ROUNDS = 5;
@@ -25,8 +24,6 @@ const WATCH_PAGE = `{
     look();
   }, 4);
 }`;
-
-const shownAt = (frame, key) => until(() => frame.evaluate((name) => window.shownAt[name], key), 120_000);
 
 export async function benchDashboard(sandbox, seed) {
   const [{ id }] = writeHistory(sandbox.root, { megabytes: 100, seed: seed + 1, single: true }).sessions;

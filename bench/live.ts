@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../test/support/browser';
 import { lookout, startLookout } from '../test/support/cli';
-import { PROJECT, until } from '../test/support/sandbox';
-import { idleCpuPercent, percentile, report } from './measure';
+import { PROJECT } from '../test/support/sandbox';
+import { idleCpuPercent, percentile, report, shownAt } from './measure';
 import { reportStalls, startProbedEditor } from './probedEditor';
 
 const OPEN_SESSIONS = 50;
@@ -104,10 +104,6 @@ async function benchPage(sandbox, sessions) {
   report('Page: lookout serve to first cards', (await shownAt(page, 'first')) - startedAt, 'ms');
   await shownAt(page, 'numbers');
   await measureChanges('Page', page, sessions);
-}
-
-function shownAt(frame, key) {
-  return until(() => frame.evaluate((name) => window.shownAt[name], key), 15_000);
 }
 
 /** From just before a file is written until the page's DOM shows the change. */

@@ -1,4 +1,4 @@
-// npm run bench -- [report] [codex] [live] [dashboard] [hooks] [relay] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [codex] [live] [dashboard] [reader] [hooks] [relay] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -9,6 +9,7 @@ import { benchDashboard } from './dashboard';
 import { benchHooks } from './hooks';
 import { benchLive } from './live';
 import { report } from './measure';
+import { benchReader } from './reader';
 import { benchRelay } from './relay';
 import { benchReport } from './report';
 
@@ -64,7 +65,7 @@ try {
     console.log(`Seed ${values.seed}`);
     return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });
   };
-  const large = ['report', 'live', 'dashboard'].some(wants) ? makeLarge() : null;
+  const large = ['report', 'live', 'dashboard', 'reader'].some(wants) ? makeLarge() : null;
   if (wants('report')) {
     const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, REPORT_TARGETS);
     const tenthTime = benchSize(sandbox, '100 MB', { megabytes: 100 });
@@ -73,6 +74,7 @@ try {
     benchSize(sandbox, 'One file of 600 MB', { megabytes: 600, single: true });
   }
   if (wants('live')) await benchLive(sandbox, large);
+  if (wants('reader')) await benchReader(sandbox, Number(values.seed));
   if (wants('dashboard')) await benchDashboard(sandbox, Number(values.seed));
 } finally {
   await sandbox.dispose();

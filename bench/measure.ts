@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../test/support/sandbox';
 
 export function percentile(values, rank) {
   return values.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * values.length) - 1];
@@ -22,4 +23,26 @@ export function report(what, value, unit, target = Infinity) {
   const verdict = target === Infinity ? '' : `${value <= target ? 'within' : 'MISSES'} ${target}`;
   console.log(`${what.padEnd(62)}${Number(value.toPrecision(3)).toString().padStart(8)} ${unit.padEnd(4)}${verdict}`);
   if (!(value <= target)) process.exitCode = 1;
+}
+
+/** A page's script that notes when each of these selectors first matches, by the page's own clock. */
+export function watchFor(selectors) {
+  return `{
+    window.shownAt = {};
+    // A webview replaces its document after this script has run, so wait for the page's own.
+    const timer = setInterval(() => {
+      if (!document.querySelector('main')) return;
+      clearInterval(timer);
+      const look = () => {
+        for (const [key, selector] of ${JSON.stringify(Object.entries(selectors))})
+          if (document.querySelector(selector)) shownAt[key] ??= performance.timeOrigin + performance.now();
+      };
+      new MutationObserver(look).observe(document, { subtree: true, childList: true });
+      look();
+    }, 4);
+  }`;
+}
+
+export function shownAt(frame, key) {
+  return until(() => frame.evaluate((name) => window.shownAt[name], key), 120_000);
 }

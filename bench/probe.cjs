@@ -12,6 +12,8 @@ exports.activate = (context) => {
   const actions = {
     Start: () => require('./lookout-extension.cjs').activate(context),
     Dashboard: () => executeCommand('lookout.openDashboard'),
+    Search: () => executeCommand('lookout.searchSessions'),
+    Conversation: () => executeCommand('lookout.openConversation', { session: process.env.LOOKOUT_PROBE_SESSION }),
     Detail: () => executeCommand('lookout.showDetail', { session: process.env.LOOKOUT_PROBE_SESSION }),
   };
   let finish;

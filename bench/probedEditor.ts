@@ -26,7 +26,7 @@ function installProbe(extension) {
   renameSync(join(extension, 'dist/extension.cjs'), join(extension, 'dist/lookout-extension.cjs'));
   copyFileSync(join(PROJECT, 'bench/probe.cjs'), join(extension, 'dist/extension.cjs'));
   const manifest = JSON.parse(readFileSync(join(extension, 'package.json'), 'utf8'));
-  for (const name of ['Start', 'Dashboard', 'Detail', 'End']) {
+  for (const name of ['Start', 'Dashboard', 'Detail', 'Search', 'Conversation', 'End']) {
     manifest.contributes.commands.push({ command: `lookout.benchmark${name}`, title: `Benchmark: ${name}` });
   }
   writeFileSync(join(extension, 'package.json'), JSON.stringify(manifest));

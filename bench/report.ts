@@ -15,7 +15,7 @@ const CCUSAGE = join(
   'bin/ccusage',
 );
 
-function timed(env, ...command) {
+export function timed(env, ...command) {
   const start = performance.now();
   const { stdout, stderr, status } = spawnSync('/usr/bin/time', ['-f', '%U %S %M', ...command], {
     env,
@@ -29,6 +29,11 @@ function timed(env, ...command) {
   return { wall, cpu: (user + system) * 1000, memory: kibibytes / 1024, stdout };
 }
 
+export function ccusageReport(env, agent = 'claude') {
+  chmodSync(CCUSAGE, 0o755);
+  return timed(env, CCUSAGE, agent, 'daily', '--json', '--offline');
+}
+
 /** The other agent's folder is one that does not exist. */
 function rootsFor(agent, root) {
   return agent === 'codex' ? { CODEX_HOME: root, CLAUDE_CONFIG_DIR: join(root, 'none') } : { CLAUDE_CONFIG_DIR: root };
@@ -36,13 +41,12 @@ function rootsFor(agent, root) {
 
 /** Returns the first report's median time. `targets` has the limits that apply at this size. */
 export function benchReport(sandbox, title, { root, total, agent = 'claude' }, targets = {}, rounds = ROUNDS) {
-  chmodSync(CCUSAGE, 0o755);
   const env = { ...sandbox.env, ...rootsFor(agent, root), LOOKOUT_HOME: join(sandbox.home, 'report') };
   const runs = { peer: [], first: [], later: [] };
   // The first round only fills the system's file cache.
   for (let round = 0; round <= rounds; round++) {
     rmSync(env.LOOKOUT_HOME, { recursive: true, force: true });
-    runs.peer.push(timed(env, CCUSAGE, agent, 'daily', '--json', '--offline'));
+    runs.peer.push(ccusageReport(env, agent));
     for (const samples of [runs.first, runs.later]) {
       samples.push(timed(env, process.execPath, CLI, 'usage', '--json'));
       assert.deepEqual(JSON.parse(samples.at(-1).stdout).total.usage, total);

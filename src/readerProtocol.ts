@@ -97,7 +97,13 @@ export type ReaderQuestion =
 export type ReaderAnswer =
   | { type: 'search'; results: SearchResults }
   /** `spends` has each turn's tokens and cost, by its time. `isAfresh` if earlier slices no longer hold. */
-  | { type: 'conversation'; head: ConversationHead; slice: Slice | null; isAfresh: boolean; spends: Record<number, string> }
+  | {
+      type: 'conversation';
+      head: ConversationHead;
+      slice: Slice | null;
+      isAfresh: boolean;
+      spends: Record<number, string>;
+    }
   | { type: 'item'; item: Item }
   | { type: 'markdown'; name: string; text: string; next: ExportCursor | null }
   | { type: 'unreadable'; why: string };

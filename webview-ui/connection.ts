@@ -50,12 +50,15 @@ function connectToEditor(vscode: VsCodeApi): Connection {
   let settingsListener: ((page: SettingsPage) => void) | undefined;
   let readerListener: ((message: ReaderMessage) => void) | undefined;
   let lastTicket = 0;
-  addEventListener('message', ({ data }: MessageEvent<HostMessage | AnswerMessage | SettingsMessage | ReaderMessage>) => {
-    if (data.type === 'answer') askers.get(data.ticket)?.(data.answer);
-    else if (data.type === 'settings') settingsListener?.(data.page);
-    else if (data.type === 'go' || data.type === 'sent' || data.type === 'steering') readerListener?.(data);
-    else listener?.(data);
-  });
+  addEventListener(
+    'message',
+    ({ data }: MessageEvent<HostMessage | AnswerMessage | SettingsMessage | ReaderMessage>) => {
+      if (data.type === 'answer') askers.get(data.ticket)?.(data.answer);
+      else if (data.type === 'settings') settingsListener?.(data.page);
+      else if (data.type === 'go' || data.type === 'sent' || data.type === 'steering') readerListener?.(data);
+      else listener?.(data);
+    },
+  );
   vscode.postMessage({ type: 'ready' });
   return {
     inEditor: true,

@@ -39,7 +39,7 @@ export async function searchSessions(host: Host, text: string, options: SearchOp
       [printed, lastSession] = [printed + 1, match.id];
     }
   };
-  for (const steps = search.steps(); !steps.next().done; ) printSettled();
+  for (const steps = search.steps(); !steps.next().done;) printSettled();
   printSettled();
 
   const { hits, hasMore, problems } = search;

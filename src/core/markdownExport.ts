@@ -5,7 +5,7 @@ type Ask = (question: Question, reply: (answer: Answer) => void) => () => void;
 
 /** A conversation's Markdown a piece at a time, so that no host has to hold all of it. */
 export async function* markdownPieces(ask: Ask, thread: ThreadAddress): AsyncGenerator<{ name: string; text: string }> {
-  for (let cursor: ExportCursor | null = { offset: 0, turnAt: null }; cursor; ) {
+  for (let cursor: ExportCursor | null = { offset: 0, turnAt: null }; cursor;) {
     const question: Question = { ...thread, type: 'markdown', cursor };
     let withdraw: () => void = () => undefined;
     const answer = await new Promise<Answer>((resolve) => {

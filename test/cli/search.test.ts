@@ -42,7 +42,11 @@ describe('lookout search', () => {
     sandbox.session().prompt('fig').prompt('fig');
     assert.deepEqual([search('date').stdout, search('date').status], ['No matches.\n', 0]);
     assert.match(search('fig', '--limit', '1').stderr, /newest 1 .*--limit/);
-    for (const args of [[' '], ['fig', '--since', 'Tuesday'], ['fig', '--since', '2027-02-01', '--until', '2027-01-01']])
+    for (const args of [
+      [' '],
+      ['fig', '--since', 'Tuesday'],
+      ['fig', '--since', '2027-02-01', '--until', '2027-01-01'],
+    ])
       assert.equal(search(...args).status, 2);
     assert.match(search('fig', '--project', 'shoop').stderr, /no project "shoop"; it has shop/);
   });

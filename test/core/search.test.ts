@@ -56,7 +56,17 @@ describe('search', () => {
     const session = writeTalk(sandbox.session());
     session.note({ type: 'api-request-blob', message: { role: 'user', content: 'a hidden copy' } });
     session.entry({ type: 'user', isMeta: true, message: { content: 'a hidden copy' } });
-    const hidden = ['sessionId', 'old_string', 'tool_use', 'assistant', '\\n', 'nSee', '\\"total', 'iVBOR', 'hidden copy'];
+    const hidden = [
+      'sessionId',
+      'old_string',
+      'tool_use',
+      'assistant',
+      '\\n',
+      'nSee',
+      '\\"total',
+      'iVBOR',
+      'hidden copy',
+    ];
     for (const text of [...hidden, 'c.nt', 'cart|total', '.*', '[a-z]', '(']) {
       assert.equal(found(text).length, text === '(' ? 2 : 0, text);
     }

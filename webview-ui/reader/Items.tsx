@@ -127,7 +127,11 @@ function Body({ item: glimpse, scene }: ItemProps) {
         </pre>
       )}
       {images.map((address, index) =>
-        address ? <img key={index} src={address} alt="An image in the conversation" /> : <div key={index} class="img" />,
+        address ? (
+          <img key={index} src={address} alt="An image in the conversation" />
+        ) : (
+          <div key={index} class="img" />
+        ),
       )}
       {kind === 'result' && !text && images.length === 0 && <p class="minor">No output</p>}
     </div>

@@ -55,7 +55,11 @@ function joined(known: Slice | null, added: Slice | null): Slice | null {
   if (!known || !added) return known ?? added;
   const [first, second] = added.start === known.end ? [known, added] : [added, known];
   if (first.end !== second.start) return known;
-  return { ...second, start: first.start, items: added.items.length > 0 ? [...first.items, ...second.items] : known.items };
+  return {
+    ...second,
+    start: first.start,
+    items: added.items.length > 0 ? [...first.items, ...second.items] : known.items,
+  };
 }
 
 /** The item with nothing cut, once that is wanted and has come. */

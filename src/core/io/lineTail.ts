@@ -7,7 +7,7 @@ export const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
 /** How much of the file's start, and of what precedes the offset, must be unchanged for it to be the same file. */
 const FINGERPRINT_SPAN = 2048;
 /** Small enough to stay in the processor's cache between the read and the search. */
-export const READ_BYTES = 256 * 1024;
+const READ_BYTES = 256 * 1024;
 /** A buffer that grew for a long line is kept for the next, up to this size. */
 const LARGEST_KEPT = 4 * 2 ** 20;
 export const NEWLINE = 0x0a;

@@ -1,6 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { parseObject, type JsonObject } from '../model/json';
-import { contentEnd, contentStart, LONGEST_LINE, NEWLINE, READ_BYTES } from './lineTail';
+import { contentEnd, contentStart, LONGEST_LINE, NEWLINE } from './lineTail';
+
+/** From 128 KB on, V8 and malloc ask the system for each string and buffer, which doubles the time of a search. */
+const PAGE_BYTES = 100 * 1024;
 
 /** Whole lines. The bytes are valid until the next page is asked for. */
 export interface Page {
@@ -28,7 +31,6 @@ export class TranscriptPages {
   readonly size: number;
   readonly modifiedAt: number;
   private readonly parts: Part[] = [];
-  private buffer = Buffer.alloc(0);
 
   /** Oldest first: only the last may still grow. */
   constructor(paths: readonly string[]) {
@@ -44,40 +46,45 @@ export class TranscriptPages {
   }
 
   *before(offset: number): Generator<Page> {
+    const read = createReader();
     for (const part of this.parts.toReversed()) {
-      for (let end = Math.min(part.size, offset - part.offset), span = READ_BYTES; end > 0;) {
+      for (let end = Math.min(part.size, offset - part.offset), span = PAGE_BYTES; end > 0;) {
         const start = Math.max(0, end - span);
-        const bytes = this.read(part, start, end);
+        const bytes = read(part, start, end);
         const cut = start === 0 ? 0 : bytes.subarray(0, -1).indexOf(NEWLINE) + 1;
         const isWhole = start === 0 || cut > 0;
         if (isWhole) yield { bytes: bytes.subarray(cut), offset: part.offset + start + cut };
-        [end, span] = isWhole || span >= LONGEST_LINE ? [start + cut, READ_BYTES] : [end, span * 4];
+        [end, span] = isWhole || span >= LONGEST_LINE ? [start + cut, PAGE_BYTES] : [end, span * 4];
       }
     }
   }
 
   *after(offset: number): Generator<Page> {
+    const read = createReader();
     for (const part of this.parts) {
-      for (let start = Math.max(0, offset - part.offset), span = READ_BYTES; start < part.size;) {
+      for (let start = Math.max(0, offset - part.offset), span = PAGE_BYTES; start < part.size;) {
         const end = Math.min(part.size, start + span);
-        const bytes = this.read(part, start, end);
+        const bytes = read(part, start, end);
         const cut = end === part.size ? end - start : bytes.lastIndexOf(NEWLINE) + 1;
         if (cut > 0) yield { bytes: bytes.subarray(0, cut), offset: part.offset + start };
-        [start, span] = cut > 0 || span >= LONGEST_LINE ? [cut > 0 ? start + cut : end, READ_BYTES] : [start, span * 4];
+        [start, span] = cut > 0 || span >= LONGEST_LINE ? [cut > 0 ? start + cut : end, PAGE_BYTES] : [start, span * 4];
       }
     }
   }
+}
 
-  /** No file stays open, so a reader may stop anywhere. */
-  private read({ path }: Part, start: number, end: number): Buffer {
-    if (this.buffer.length < end - start) this.buffer = Buffer.allocUnsafeSlow(end - start);
+/** Reads through one buffer. No file stays open, so its user may stop anywhere. */
+function createReader(): (part: Part, start: number, end: number) => Buffer {
+  let buffer = Buffer.alloc(0);
+  return ({ path }, start, end) => {
+    if (buffer.length < end - start) buffer = Buffer.allocUnsafeSlow(end - start);
     const file = openSync(path, 'r');
     try {
-      return this.buffer.subarray(0, readSync(file, this.buffer, 0, end - start, start));
+      return buffer.subarray(0, readSync(file, buffer, 0, end - start, start));
     } finally {
       closeSync(file);
     }
-  }
+  };
 }
 
 /** The line that holds the page's byte at `index`. */

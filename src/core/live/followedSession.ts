@@ -128,7 +128,7 @@ export class FollowedSession {
   describe(surroundings: Surroundings, now: number): Dossier {
     if (this.described && now < this.expiresAt) return this.described;
     const { provider, config, table, price } = surroundings;
-    const { id, presence, wentIdleAt } = this;
+    const { id, presence, source, wentIdleAt } = this;
     const { habits } = provider;
     this.loaded ||= this.isRead && !(surroundings.hasHistory && this.needsHistory);
 

@@ -22,7 +22,7 @@ export function streamSearch(
   let isWanted = true;
   const takeTurn = (): void => {
     try {
-      for (const until = performance.now() + TURN; isWanted && performance.now() < until; ) {
+      for (const until = performance.now() + TURN; isWanted && performance.now() < until;) {
         const step = steps.next();
         if (step.done) return;
         if (step.value) reply(step.value);
@@ -58,7 +58,7 @@ function* answersTo(engine: Engine, question: ReaderQuestion & { type: 'search' 
   });
 
   let [answeredAt, hasShownOne] = [performance.now(), false];
-  for (const steps = search?.steps(); steps?.next().done === false; ) {
+  for (const steps = search?.steps(); steps?.next().done === false;) {
     const isDue = performance.now() > answeredAt + ANSWER_GAP || (!hasShownOne && search?.hits[0] !== undefined);
     yield isDue ? results() : null;
     if (isDue) [answeredAt, hasShownOne] = [performance.now(), search?.hits[0] !== undefined];
