@@ -75,7 +75,13 @@ rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...node,
-    entryPoints: ['src/extension.ts', 'src/worker.ts', 'src/historyWorker.ts', `src/ui/${EDITOR_BUNDLE}.ts`],
+    entryPoints: [
+      'src/extension.ts',
+      'src/worker.ts',
+      'src/historyWorker.ts',
+      'src/keeperWorker.ts',
+      `src/ui/${EDITOR_BUNDLE}.ts`,
+    ],
     entryNames: '[name]',
     external: ['vscode'],
     supported: { 'dynamic-import': false },

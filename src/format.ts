@@ -23,6 +23,10 @@ export function compact(count: number): string {
   return `${rounded / 1000 ** power}${['', 'k', 'M', 'B'][power] ?? ''}`;
 }
 
+export function fileSize(bytes: number): string {
+  return compact(bytes).replace(/[kMB]?$/, (unit) => ` ${{ k: 'kB', M: 'MB', B: 'GB' }[unit] ?? 'bytes'}`);
+}
+
 export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -17,10 +17,28 @@ export async function findSession(host: Host, idPrefix: string): Promise<{ dossi
   const matches = present.length > 0 ? present : await findInHistory(engine, idPrefix);
   const dossier = matches.length === 1 ? matches[0] : matches.find(({ session }) => session.id === idPrefix);
   if (dossier) return { dossier, snapshot };
-  if (matches.length === 0)
-    throw new Error(`no session's id starts with "${idPrefix}"; "lookout sessions --all" lists them`);
+  if (matches.length === 0) {
+    const unknown = `no session's id starts with "${idPrefix}"; "lookout sessions --all" lists them`;
+    const nearest = nearestTo(idPrefix, engine);
+    throw new Error([nearest.length > 0 ? `${unknown}. The nearest:` : unknown, ...nearest].join('\n'));
+  }
   const candidates = matches.slice(0, MOST_CANDIDATES).map(({ session }) => `  ${session.id}  ${titleOf(session)}`);
   throw new Error([`"${idPrefix}" is ambiguous: ${matches.length} sessions match`, ...candidates].join('\n'));
+}
+
+/** For a mistyped id: those that agree with it in the most places, and among equals the newest. */
+function nearestTo(typed: string, { trackers }: Engine): string[] {
+  const all = trackers.flatMap(({ roots, ledger }) =>
+    roots.flatMap(({ catalog }) =>
+      catalog.sessionIds().map((id) => {
+        const { userTitle, agentTitle, project } = ledger.sessions.get(id) ?? {};
+        const agreement = Array.from(id).filter((character, index) => character === typed[index]).length;
+        return { line: `  ${id}  ${userTitle ?? agentTitle ?? project ?? ''}`, agreement, at: catalog.modifiedAt(id) };
+      }),
+    ),
+  );
+  const inOrder = all.sort((a, b) => b.agreement - a.agreement || b.at - a.at).map(({ line }) => line);
+  return [...new Set(inOrder)].slice(0, MOST_CANDIDATES / 2);
 }
 
 async function findInHistory(engine: Engine, idPrefix: string): Promise<Dossier[]> {

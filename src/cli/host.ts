@@ -10,6 +10,7 @@ export interface Host {
   assets: string;
   /** Lookout's own folder. */
   home: string;
+  userHome: string;
   roots: readonly Root[];
   terminal: Terminal;
   /** Standard input, opened only when asked for. */

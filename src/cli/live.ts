@@ -9,3 +9,4 @@ export { showSession } from './show';
 export { watchSessions } from './watch';
 
 export const loadServer = () => import('./serve');
+export const loadManager = () => import('./manage');

@@ -11,6 +11,7 @@ import { GROUPINGS } from '../core/usage/report';
 import { avoidHangAtExit } from './exit';
 import type { Host } from './host';
 import type { SearchOptions } from './search';
+import { addManageCommands } from './manageCommands';
 import { addSetupCommands } from './setupCommands';
 import { Terminal } from './terminal';
 import type { UsageOptions } from './usage';
@@ -102,6 +103,7 @@ function createProgram(host: Host): Command {
   command('limits', 'show how much of each of your plan’s limits is used')
     .option(...json)
     .action(async (options: object) => (await import('./live')).showLimits(host, options));
+  addManageCommands(program, host);
   addSetupCommands(command('setup', 'change an agent’s settings: hooks, the status line wrapper and more'), host);
   command('mcp', 'serve the update_state tool on stdio').action(async () => (await import('./mcp')).serveMcp(host));
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
@@ -119,6 +121,7 @@ async function main(): Promise<void> {
     version,
     assets: __dirname,
     home: lookoutHome(env, homedir()),
+    userHome: homedir(),
     roots: findRoots(providers, env, homedir()),
     terminal: new Terminal(stdout, stderr, env),
     input: () => process.stdin,

@@ -86,6 +86,8 @@ export interface Source {
   /** After how many days the agent deletes a transcript; null if never. */
   retentionDays(): number | null;
   problems(): Problem[];
+  /** What could not be read, and may hide an open session. No session is changed while there is any. */
+  doubts?(): Problem[];
 }
 
 /** What the wrapper or a hook saved: `event` is the hook's, or null for the status line. */

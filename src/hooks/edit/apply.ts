@@ -1,14 +1,10 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { lock } from 'proper-lockfile';
-import { causeOf } from '../../core/io/errors';
+import { dirname } from 'node:path';
+import { whileLocked } from '../../core/io/lock';
 import { Backups } from './backups';
 import { attempt, checkWritable, makePrivateFolder, readText, targetOf, writePrivate, writeWhole } from './files';
 import { saveNotes } from './notes';
 import { changesNothing, isInstalled, NEW_FOLDER, type Plan } from './plan';
-
-/** The wait outlasts the lock of a process that was killed. */
-const LOCK_TIMES = { stale: 5000, retries: { retries: 80, factor: 1, minTimeout: 100 } };
 
 export interface Applied {
   /** For `planUndo`. */
@@ -21,18 +17,7 @@ export interface Applied {
 export async function applyPlan(plan: Plan): Promise<Applied | null> {
   if (changesNothing(plan)) return null;
   makePrivateFolder(plan.home);
-  const lockfilePath = join(plan.home, 'setup.lock');
-  // Losing the lock is no reason to stop: agents ignore it anyway, so it is the last look at the file that protects it.
-  const release = await lock(plan.home, { ...LOCK_TIMES, lockfilePath, onCompromised: () => undefined }).catch(
-    (error: unknown) => {
-      throw new Error(`could not take ${lockfilePath}: ${causeOf(error)}`);
-    },
-  );
-  try {
-    return attempt(`change ${plan.path}`, () => commit(plan));
-  } finally {
-    await release().catch(() => undefined);
-  }
+  return whileLocked(plan.home, 'setup', () => attempt(`change ${plan.path}`, () => commit(plan)));
 }
 
 function commit(plan: Plan): Applied {

@@ -15,6 +15,8 @@ import { SettingsReader } from './settings';
 import { createUsageReader } from './skim';
 import { readUsageScreen } from './usageScreen';
 
+const loadKeeper = async () => (await import('./keeper')).keeper;
+
 export const claude: Provider = {
   id: 'claude',
   name: 'Claude Code',
@@ -24,6 +26,13 @@ export const claude: Provider = {
   prices,
   habits,
   launcher,
+  keeper: {
+    rename: async (session, title) => (await loadKeeper()).rename(session, title),
+    archive: async (session) => (await loadKeeper()).archive(session),
+    unarchive: async (session) => (await loadKeeper()).unarchive(session),
+    delete: async (session) => (await loadKeeper()).delete(session),
+    belongings: async (session) => (await loadKeeper()).belongings(session),
+  },
   place,
   createDecoder,
   createUsageReader,
@@ -51,6 +60,7 @@ export const claude: Provider = {
         thread.context && contextOf(thread, settings.window(cwd), window, report),
       retentionDays: () => settings.retentionDays(),
       problems: () => registry.problems(),
+      doubts: () => registry.doubts(),
     };
   },
 };

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { causeOf, isMissing } from '../../io/errors';
 import { loadJson } from '../../io/loadJson';
 import { Processes } from '../../io/processes';
@@ -55,6 +55,12 @@ export class Registry {
 
   problems(): Problem[] {
     return [...this.unreadable].map(([path, message]) => ({ path, message }));
+  }
+
+  /** An entry is named after its process. One that a dead process left broken hides nothing. */
+  doubts(): Problem[] {
+    const mayLive = (path: string) => path === this.folder || this.processes.stillRuns(parseInt(basename(path)), null);
+    return this.problems().filter(({ path }) => mayLive(path));
   }
 
   private list(): string[] {
