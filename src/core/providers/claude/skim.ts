@@ -41,10 +41,11 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     const outcome = reader.read(bytes, start, end);
     if (outcome === 'stopped') return IRRELEVANT;
     if (outcome === 'unusual' || reader.kind !== 'assistant') return null;
+    const replyId = reader.value(id);
     return {
       type: 'assistant',
       // It is needed only in place of an id, and is new on every line.
-      uuid: asText(reader.value(id)) ?? reader.value(uuid),
+      uuid: asText(replyId) ?? reader.value(uuid),
       requestId: reader.value(requestId),
       timestamp: reader.time(timestamp),
       gitBranch: reader.value(gitBranch),
@@ -53,7 +54,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
       requestSessionId: reader.value(requestSessionId),
       forkedFrom: { sessionId: reader.value(forkedFrom) },
       message: {
-        id: reader.value(id),
+        id: replyId,
         model: reader.value(model),
         usage: reader.isObject(usage) && {
           input_tokens: reader.value(input),
