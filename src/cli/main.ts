@@ -71,7 +71,7 @@ function createProgram(host: Host): Command {
   command('watch', 'keep a live board in the terminal')
     .option('--json', 'print a line of JSON at the start and on each change')
     .action(async (options: object) => (await import('./live')).watchSessions(host, options));
-  command('serve', 'serve the sidebar and the dashboard as web pages, to this machine only')
+  command('serve', 'serve the sidebar, the dashboard and search as web pages, to this machine only')
     .option('--port <number>', 'the port to listen on (default: any free one)', parsePort)
     .option('--demo', 'show invented sessions')
     .option('--demo-if-empty', 'show invented sessions if there are no real ones')

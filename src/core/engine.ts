@@ -80,6 +80,11 @@ export class Engine {
           history,
           (ledgers) => this.absorb(ledgers),
           () => this.wake(),
+          () =>
+            [
+              this.trackers.map(({ books }) => books.table.revision),
+              this.snapshot.roots.map(({ sessions }) => sessions),
+            ].join(),
         )
       : null;
     this.readConfig();

@@ -113,10 +113,11 @@ function Body({ item: glimpse, scene }: ItemProps) {
     isShown.current = !isClipped;
   }, [isClipped]);
 
+  const repeatsSummary = diff !== '' && text === glimpse.target;
   const isMarkdown = kind === 'reply' || kind === 'thought' || kind === 'compaction';
   return (
     <div ref={element} class="body" data-kind={kind} data-found={isTarget || undefined}>
-      {isMarkdown ? <Markdown text={text} /> : text && <pre>{text}</pre>}
+      {isMarkdown ? <Markdown text={text} /> : text && !repeatsSummary && <pre>{text}</pre>}
       {diff && (
         <pre class="diff">
           {diff.split('\n').map((line, index) => (

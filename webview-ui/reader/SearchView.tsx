@@ -73,8 +73,10 @@ export function SearchView({ store, place }: { store: ReaderStore; place: Reader
             value={filter.agent}
             onChange={(agent) => narrow({ agent })}
           />
-          {dayBox('since', 'From')}
-          {dayBox('until', 'to')}
+          <div class="row">
+            {dayBox('since', 'From')}
+            {dayBox('until', 'to')}
+          </div>
           <p class="minor tally" role="status">
             {results && text.trim() && tallyOf(results)}
           </p>

@@ -12,7 +12,9 @@ export type ReaderStore = ReturnType<typeof createReaderStore>;
 
 /** In a browser the place is in the address, so that Back and bookmarks work. An editor says where to go. */
 export function createReaderStore(connection: Connection) {
-  const place = signal<ReaderPlace | null>(connection.inEditor ? null : placeInAddress());
+  const place = signal<ReaderPlace | null>(
+    connection.inEditor ? ((connection.loadState() ?? null) as ReaderPlace | null) : placeInAddress(),
+  );
   const steering = signal<{ takesText: boolean; held: string | null }>({ takesText: false, held: null });
   const draft = signal('');
   /** Goes up each time that the user comes to the page anew. */

@@ -44,7 +44,7 @@ function fenced(code: string, language = ''): string {
 }
 
 /** Every block of code moves to the margin, where no parser can take it for anything else. */
-export function disarmed(markdown: string): string {
+function disarmed(markdown: string): string {
   const lines = markdown.split('\n');
   const parts: string[] = [];
   for (let index = 0; index < lines.length; index++) {

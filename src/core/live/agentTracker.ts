@@ -138,7 +138,7 @@ export class AgentTracker {
       ({ files, presence }) => files.size === 0 && presence?.status !== 'idle' && presence?.status !== 'logged',
     );
     if (awaitsTranscript) for (const { catalog } of this.roots) catalog.listAll();
-    for (const session of open) this.recheck(session);
+    for (const session of open) if (session.hasStirred()) this.recheck(session);
   }
 
   checkProcesses(now: number): void {

@@ -48,6 +48,7 @@ export class FollowedSession {
   /** The last reply, a sub-agent's too, that its status line can have known of; 0 if none is known. */
   repliedBeforeReportAt = 0;
   private wentIdleAt = 0;
+  private sweptPresence: Presence | null = null;
   private loaded = false;
   private setting = '';
   private described: Dossier | null = null;
@@ -87,6 +88,13 @@ export class FollowedSession {
 
   invalidate(): void {
     this.expiresAt = 0;
+  }
+
+  /** False if it was idle when last asked and has announced nothing since, so that it can have written little. */
+  hasStirred(): boolean {
+    const rests = this.presence?.status === 'idle' && this.presence === this.sweptPresence;
+    this.sweptPresence = this.presence;
+    return !rests;
   }
 
   /** Returns whether anything changed. */

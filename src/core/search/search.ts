@@ -172,7 +172,7 @@ export class Search {
 /** A reply as it reads once it is drawn. Code keeps its characters. */
 function withoutMarkup(markdown: string): string {
   const markup =
-    /(```[^]*?```)|`([^`\n]+)`|\\([!-/:-@[-`{-~])|\[([^[\]\n]+)\]\([^()\s]*\)|(?<!\w)(\*{1,3}|_{1,3}|~~)(\S.{0,500}?)\5(?!\w)/g;
+    /(```[^]*?```)|^#{1,6} |`([^`\n]+)`|\\([!-/:-@[-`{-~])|\[([^[\]\n]+)\]\([^()\s]*\)|(?<!\w)(\*{1,3}|_{1,3}|~~)(\S.{0,500}?)\5(?!\w)/gm;
   return markdown.replace(markup, (_, block?: string, ...[code, escaped, link, , stressed]: (string | undefined)[]) =>
     link === undefined && stressed === undefined
       ? (block ?? code ?? escaped ?? '')
