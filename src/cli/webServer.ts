@@ -170,7 +170,7 @@ async function downloadMarkdown(enquiries: Enquiries, thread: ThreadAddress, res
 function asDownload(response: ServerResponse, name: string): ServerResponse {
   return response.writeHead(200, {
     'content-type': 'application/octet-stream',
-    'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,
+    'content-disposition': `attachment; filename="${name.replace(/[^\w.-]/g, '_')}"; filename*=UTF-8''${encodeURIComponent(name)}`,
   });
 }
 
