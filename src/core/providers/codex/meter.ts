@@ -20,7 +20,9 @@ export interface Tally {
   lastAt: number;
   /** True while the running total may be one that came from another file, with no request made in this one. */
   inherits: boolean;
-  total: (Tokens & { all: number }) | null;
+  totalInput: number;
+  /** The whole running total, kept only where events do not say what it last grew by. */
+  total: Tokens | null;
   /** Whether a usage record has come since the running total last moved. */
   recorded: boolean;
   model: string | null;
@@ -31,9 +33,23 @@ export interface Tally {
 }
 
 function newTally(): Tally {
-  const unknown = { branch: null, firstOwnOrdinal: null, total: null, model: null, tier: null };
-  const unset = { begun: false, mayCopy: false, copying: false, inherits: false, recorded: false };
-  return { ...unknown, ...unset, bornAt: 0, lastAt: 0, preparedTurn: null, lastTier: null };
+  return {
+    begun: false,
+    branch: null,
+    mayCopy: false,
+    copying: false,
+    bornAt: 0,
+    firstOwnOrdinal: null,
+    lastAt: 0,
+    inherits: false,
+    totalInput: 0,
+    total: null,
+    recorded: false,
+    model: null,
+    tier: null,
+    preparedTurn: null,
+    lastTier: null,
+  };
 }
 
 /** Finds the requests that one rollout made, for the decoder and the usage reader alike. */
@@ -85,6 +101,16 @@ export class Meter {
     return null;
   }
 
+  /** Takes a token count's running total of input. Returns whether it stands for a request that has no record. */
+  moves(totalInput: number): boolean {
+    const { tally } = this;
+    if (totalInput === tally.totalInput) return false;
+    const isNews = !tally.recorded && !tally.inherits;
+    tally.totalInput = totalInput;
+    tally.recorded = tally.inherits = false;
+    return isNews;
+  }
+
   private begin(meta: JsonObject): void {
     const { tally } = this;
     tally.begun = true;
@@ -130,17 +156,12 @@ export class Meter {
   /** Older versions write no records. They repeat this event freely, so it counts only when its total has moved. */
   private counted(line: JsonObject, info: JsonObject): Request | null {
     const { tally } = this;
-    const { total: before, recorded, inherits } = tally;
-    const usage = isObject(info.total_token_usage) ? info.total_token_usage : asObject(info.last_token_usage);
-    const all = asCount(usage.input_tokens, Infinity) + asCount(usage.output_tokens, Infinity);
-    if (all === before?.all) return null;
-    const total = { ...tokensIn(usage, Infinity), all };
-    tally.total = total;
-    tally.recorded = tally.inherits = false;
-    if (recorded || inherits) return null;
-    const tokens = isObject(info.last_token_usage) ? tokensIn(info.last_token_usage) : growth(before, total);
-    const id = `${this.threadId} ${all} ${asTime(line.timestamp) ?? 0}`;
-    return this.request(id, line, tokens, tally.model, tally.tier);
+    const { last_token_usage: last, total_token_usage: total } = info;
+    if (!this.moves(asCount(asObject(total ?? last).input_tokens, Infinity))) return null;
+    const before = tally.total;
+    tally.total = isObject(last) ? null : tokensIn(asObject(total), Infinity);
+    const tokens = tally.total ? growth(before, tally.total) : tokensIn(asObject(last));
+    return this.request(`${this.threadId} ${tally.totalInput}`, line, tokens, tally.model, tally.tier);
   }
 
   private request(id: string, line: JsonObject, tokens: Tokens, model: string | null, tier: string | null): Request {

@@ -1,33 +1,45 @@
 import { BytePattern } from '../../io/bytePattern';
 import { FieldReader, type Field } from '../../io/fieldReader';
+import { CLOSE_OBJECT, COMMA } from '../../io/jsonBytes';
 import { asObject, asText, isObject, parseObject, type JsonObject } from '../../model/json';
 import type { UsageReader, UsageSink } from '../provider';
 import { Meter, type Tally } from './meter';
 
 const IRRELEVANT: JsonObject = {};
-/** Where a line's time ends, in `{"timestamp":"2027-01-02T17:42:14.738Z",`. */
-const AFTER_TIME = 38;
-const COMMA = 0x2c;
+/** Where the comma is in `{"timestamp":"2027-01-02T17:42:14.738Z",`. */
+const AFTER_TIME = 39;
+const ZERO = 0x30;
 const MEMO_FORMAT = 1;
 
-/** Tells from a line's first bytes that it is of one of the bulky kinds that say nothing of usage. */
-function createSieve(): (bytes: Buffer, start: number, end: number) => boolean {
+/** Deals with the lines, nine tenths of all, whose first bytes are enough. Returns false for any other. */
+function createSieve(): (bytes: Buffer, start: number, end: number, meter: Meter) => boolean {
   const [opening, ordinal] = [BytePattern.of('{"timestamp":"'), BytePattern.of('","ordinal":')];
-  const [item, event] = [
-    BytePattern.of(',"type":"response_item",'),
-    BytePattern.of(',"type":"event_msg","payload":{"type":"'),
-  ];
+  const item = BytePattern.of(',"type":"response_item",');
+  const event = BytePattern.of(',"type":"event_msg","payload":{"type":"');
   const [count, settings] = [BytePattern.of('token_count"'), BytePattern.of('thread_settings_applied"')];
+  const total = BytePattern.of('token_count","info":{"total_token_usage":{"input_tokens":');
   let viewed: Buffer | null = null;
   let view: DataView = new DataView(new ArrayBuffer(0));
-  return (bytes, start, end) => {
-    if (bytes !== viewed) [viewed, view] = [bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length)];
-    if (!opening.standsAt(view, start, end) || bytes[end - 1] !== 0x7d) return false;
-    let at = start + AFTER_TIME + 1;
+  return (bytes, start, end, meter) => {
+    if (bytes !== viewed) {
+      viewed = bytes;
+      view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    }
+    if (!opening.standsAt(view, start, end) || bytes[end - 1] !== CLOSE_OBJECT) return false;
+    let at = start + AFTER_TIME;
     if (ordinal.standsAt(view, at - 1, end)) for (at += ordinal.length - 1; at < end && bytes[at] !== COMMA;) at += 1;
     if (item.standsAt(view, at, end)) return true;
     if (!event.standsAt(view, at, end)) return false;
-    return !count.standsAt(view, at + event.length, end) && !settings.standsAt(view, at + event.length, end);
+    at += event.length;
+    if (!count.standsAt(view, at, end)) return !settings.standsAt(view, at, end);
+    if (!total.standsAt(view, at, end)) return false;
+
+    let input = 0;
+    for (at += total.length; at < end && (view.getUint8(at) - ZERO) >>> 0 < 10; at++)
+      input = input * 10 + view.getUint8(at) - ZERO;
+    // A count that repeats the last, or follows its own record, makes no request.
+    const { recorded, totalInput } = meter.tally;
+    return bytes[at] === COMMA && (recorded || input === totalInput) && !meter.moves(input);
   };
 }
 
@@ -39,12 +51,14 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     const [input, output] = [field('input_tokens', usage), field('output_tokens', usage)];
     const [read, written] = [field('cached_input_tokens', usage), field('cache_write_input_tokens', usage)];
     return () =>
-      reader.isObject(usage) && {
-        input_tokens: reader.value(input),
-        output_tokens: reader.value(output),
-        cached_input_tokens: reader.value(read),
-        cache_write_input_tokens: reader.value(written),
-      };
+      reader.isObject(usage)
+        ? {
+            input_tokens: reader.value(input),
+            output_tokens: reader.value(output),
+            cached_input_tokens: reader.value(read),
+            cache_write_input_tokens: reader.value(written),
+          }
+        : null;
   };
   const [timestamp, payload] = [field('timestamp'), field('payload')];
   const [type, model, info] = [field('type', payload), field('model', payload), field('info', payload)];
@@ -62,6 +76,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     if (outcome === 'stopped') return IRRELEVANT;
     const { kind } = reader;
     if (outcome === 'unusual' || kind === null || kind === 'session_meta') return null;
+    const isEvent = kind === 'event_msg';
     return {
       type: kind,
       timestamp: reader.time(timestamp),
@@ -71,7 +86,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
         thread_id: reader.value(thread),
         turn_id: reader.value(turn),
         response_id: reader.value(response),
-        thread_settings: { service_tier: reader.value(tier) },
+        thread_settings: isEvent && { service_tier: reader.value(tier) },
         usage: usage(),
         info: reader.isObject(info) && { total_token_usage: total(), last_token_usage: last() },
       },
@@ -80,7 +95,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
 }
 
 export function createUsageReader(sink: UsageSink): UsageReader {
-  const [isIrrelevant, skim] = [createSieve(), createSkimmer()];
+  const [sift, skim] = [createSieve(), createSkimmer()];
   let meter: Meter | null = null;
 
   return {
@@ -96,7 +111,7 @@ export function createUsageReader(sink: UsageSink): UsageReader {
     read(bytes, start, end) {
       if (!meter) return false;
       let line: JsonObject | null = null;
-      if (!meter.needsEveryLine) line = isIrrelevant(bytes, start, end) ? IRRELEVANT : skim(bytes, start, end);
+      if (!meter.needsEveryLine) line = sift(bytes, start, end, meter) ? IRRELEVANT : skim(bytes, start, end);
       if (line === IRRELEVANT) return true;
       line ??= parseObject(bytes.toString('utf8', start, end));
       if (!line) return false;
