@@ -40,11 +40,13 @@ const inlineData = {
 const OWN_BUNDLES = ['live', 'setup', 'mcp'];
 /** The same for the extension, whose activation must not wait for its set-up code. */
 const EDITOR_BUNDLE = 'editorSetup';
+/** A library that any bundle may need, and few ever do. */
+const DAEMON_BUNDLE = 'daemonClient';
 const ownBundles = {
   name: 'own-bundles',
   setup(bundler) {
     bundler.onResolve(
-      { filter: new RegExp(`^\\./(${[...OWN_BUNDLES, EDITOR_BUNDLE].join('|')})$`) },
+      { filter: new RegExp(`^\\./(${[...OWN_BUNDLES, EDITOR_BUNDLE, DAEMON_BUNDLE].join('|')})$`) },
       ({ path, kind }) => (kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null),
     );
   },
@@ -81,9 +83,10 @@ const results = await Promise.all([
       'src/historyWorker.ts',
       'src/keeperWorker.ts',
       `src/ui/${EDITOR_BUNDLE}.ts`,
+      `src/core/providers/codex/${DAEMON_BUNDLE}.ts`,
     ],
     entryNames: '[name]',
-    external: ['vscode'],
+    external: ['vscode', 'bufferutil', 'utf-8-validate'],
     supported: { 'dynamic-import': false },
     plugins: [inlineData, ownBundles],
   }),
@@ -94,7 +97,12 @@ const results = await Promise.all([
     supported: { 'dynamic-import': false },
     plugins: [inlineData, ownBundles, leanJsonc],
   }),
-  build({ ...node, entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`), plugins: [inlineData] }),
+  build({
+    ...node,
+    entryPoints: OWN_BUNDLES.map((name) => `src/cli/${name}.ts`),
+    supported: { 'dynamic-import': false },
+    plugins: [inlineData, ownBundles],
+  }),
   build({
     ...node,
     entryPoints: { relay: 'src/hooks/relay/main.ts' },

@@ -7,7 +7,7 @@ import { renderTable, type Column } from './table';
 
 const STYLES = { normal: undefined, warning: 'yellow', critical: 'red' } as const;
 const NO_READING =
-  'No limits are known. Subscribers get them with "lookout setup enable statusline", or "Paste Claude Limits" in VS Code.';
+  'No limits are known. Where an agent does not log them, subscribers get them with "lookout setup enable statusline", or "Paste Claude Limits" in VS Code.';
 
 const COLUMNS: Column<LimitRow>[] = [
   { header: 'Limit', text: ({ owner, window }) => `${owner} ${window}`, minWidth: 12 },

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { isFolder, realPath } from '../core/io/paths';
 import { UNKNOWN } from '../format';
 import {
-  canSetUp,
   planDisable,
   planEnable,
   planSetting,
@@ -11,6 +10,7 @@ import {
   scriptOf,
   setupStatus,
   shellFor,
+  targetsFor,
   type Feature,
   type FeatureStatus,
   type Scope,
@@ -34,13 +34,16 @@ function contextOf({ home, assets, env }: Host): SetupContext {
   return { home, assets, shell: shellFor(process.platform, env) };
 }
 
-function targetsOf({ roots }: Host, options: SetupOptions): Target[] {
+function targetsOf({ roots }: Host, options: SetupOptions, part?: Feature | 'settings'): Target[] {
   const project = resolve(options.project ?? '.');
   if (!isFolder(project)) throw new Error(`there is no folder at ${project}`);
-  const known = roots.filter(({ provider }) => canSetUp(provider.id));
-  const chosen = known.filter(({ path }) => options.root === undefined || path === realPath(options.root));
-  if (chosen.length === 0) throw new Error(`--root must be one of ${known.map(({ path }) => path).join(', ')}`);
-  return chosen.map(({ provider, path }) => ({ agent: provider.id, root: path, project }));
+  const known = targetsFor(
+    roots.map(({ provider, path }) => ({ agent: provider.id, root: path, project })),
+    part,
+  );
+  const chosen = known.filter(({ root }) => options.root === undefined || root === realPath(options.root));
+  if (chosen.length === 0) throw new Error(`--root must be one of ${known.map(({ root }) => root).join(', ')}`);
+  return chosen;
 }
 
 function stateInWords({ feature, state, shadowedBy }: FeatureStatus): string {
@@ -71,7 +74,7 @@ export function showStatus(host: Host, options: SetupOptions): void {
 
 export function showSettings(host: Host, options: SetupOptions): void {
   const { terminal, env } = host;
-  const roots = targetsOf(host, options).map((target) => ({ ...target, ...readSettings(target, env) }));
+  const roots = targetsOf(host, options, 'settings').map((target) => ({ ...target, ...readSettings(target, env) }));
   const columns: Column<Setting>[] = [
     { header: 'Setting', text: ({ name }) => name },
     { header: 'Value', text: ({ value }) => String(value ?? UNKNOWN), minWidth: 12 },
@@ -92,19 +95,19 @@ function failOn(files: readonly { file: string; problem: string | null }[]): voi
 }
 
 export function showScript(host: Host, feature: Feature): void {
-  const texts = targetsOf(host, {}).map((target) => scriptOf(contextOf(host), target, feature).text);
+  const texts = targetsOf(host, {}, feature).map((target) => scriptOf(contextOf(host), target, feature).text);
   for (const text of new Set(texts)) printLines(host.terminal, text);
 }
 
 export function switchFeature(host: Host, feature: Feature, on: boolean, options: SetupOptions): Promise<void> {
   const plan = on ? planEnable : planDisable;
-  const planners = targetsOf(host, options).map((target) => () => plan(contextOf(host), target, feature));
+  const planners = targetsOf(host, options, feature).map((target) => () => plan(contextOf(host), target, feature));
   return carryOut(host, planners, options.yes);
 }
 
 export function changeSetting(host: Host, name: string, value: string | null, options: SetupOptions): Promise<void> {
   const change = { name, value, scope: options.scope ?? 'user' };
-  const planners = targetsOf(host, options).map((target) => () => planSetting(host.home, target, change));
+  const planners = targetsOf(host, options, 'settings').map((target) => () => planSetting(host.home, target, change));
   return carryOut(host, planners, options.yes);
 }
 

@@ -32,6 +32,7 @@ export async function carryOut(host: Host, planners: readonly (() => Plan)[], ye
       if (answers) await confirm(terminal, plan, answers);
       const backup = (await applyPlan(plan))?.backup;
       say(plan.undoes ? 'Undone.' : 'Done. "lookout setup undo" takes it back.');
+      if (plan.afterwards) say(plan.afterwards);
       if (backup) say(`The file as it was: ${backup}`, 'dim');
     }
   } finally {

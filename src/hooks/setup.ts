@@ -5,7 +5,7 @@ export { writeOptions } from './edit/options';
 export { savePastedLimits } from './edit/pastedLimits';
 export { changesNothing, previewOf, type Plan } from './edit/plan';
 export { planUndo } from './edit/undo';
-export { canSetUp, type Target } from './install/agents';
+export { targetsFor, type Target } from './install/agents';
 export type { Feature, Scope } from './install/agentSetup';
 export { planDisable, planEnable, refreshScripts, scriptOf, setupStatus, type FeatureStatus } from './install/features';
 export type { SetupContext } from './install/scripts';

@@ -5,12 +5,13 @@ import { EngineThread, type EngineSetup } from '../core/engineThread';
 import { followingProcesses, reordered, type Arrangement } from '../core/fleet/arrangement';
 import { Overlay } from '../core/fleet/overlay';
 import { Claims } from '../core/io/claims';
+import { isFolder } from '../core/io/paths';
 import { asText, type JsonObject } from '../core/model/json';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
 import { providers } from '../core/providers';
 import type { Environment } from '../core/providers/provider';
-import { findRoots } from '../core/roots';
+import { findRoots, inUse } from '../core/roots';
 import { playSound } from '../core/sounds';
 import { cardOrder, type Viewpoint } from '../core/view/board';
 import { newestOf } from '../core/view/focus';
@@ -29,7 +30,7 @@ import { FloatingPanel } from './floatingPanel';
 import { Log } from './log';
 import { PullRequests } from './pullRequests';
 import { ReaderTabs } from './readerTabs';
-import { affectsRoots, extraRoots } from './settings';
+import { affectsRoots, extraRoots, showsLimitsOf } from './settings';
 import { SetupLink } from './setupLink';
 import { writeThrough } from './sharedSettings';
 import { Sidebar } from './sidebar';
@@ -202,6 +203,12 @@ export class App implements vscode.Disposable {
     if (await writeThrough(this.context.globalState, this.ownHome)) this.refresh();
   }
 
+  /** The ids of the agents that have run on this machine, or of all if none has. */
+  agentsInUse(): string[] {
+    const roots = this.roots().map(({ agent, path }) => ({ agent, named: false, exists: isFolder(path) }));
+    return inUse(roots).map(({ agent }) => agent);
+  }
+
   /** Found afresh, since a command can run before the first snapshot. */
   private roots(): { agent: string; path: string }[] {
     return findRoots(providers, this.env, this.home, extraRoots()).map(({ provider, path }) => ({
@@ -221,7 +228,6 @@ export class App implements vscode.Disposable {
         this.log.changes(before, snapshot);
         this.snapshot = snapshot;
         this.arrange((arrangement) => followingProcesses(arrangement, before.sessions, snapshot.sessions));
-        this.statusBar.showLimits(limitRowsOf(snapshot, Date.now()));
         this.setup.update(snapshot);
       },
       crashed: (error) => {
@@ -252,7 +258,9 @@ export class App implements vscode.Disposable {
     const lookedAt = this.terminals.isLookedAt ? active : null;
     if (lookedAt) this.memory.markRead(lookedAt);
     this.pullRequests.update(sessions);
-    const [shown, viewpoint] = [{ ...this.snapshot, sessions }, this.viewpoint()];
+    const limits = this.snapshot.limits.filter(({ agent }) => showsLimitsOf(agent));
+    const [shown, viewpoint] = [{ ...this.snapshot, sessions, limits }, this.viewpoint()];
+    this.statusBar.showLimits(limitRowsOf(shown, Date.now()));
     this.sidebar.show(shown, viewpoint);
     this.floating.page?.show(shown, viewpoint);
     this.reader.update();

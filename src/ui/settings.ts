@@ -13,6 +13,10 @@ export function affectsRoots(change: vscode.ConfigurationChangeEvent): boolean {
   return settings.some((setting) => change.affectsConfiguration(setting));
 }
 
+export function showsLimitsOf(agent: string): boolean {
+  return vscode.workspace.getConfiguration().get(`lookout.${agent}.showLimits`) !== false;
+}
+
 /** The folders that the user has named in settings, by provider id. */
 export function extraRoots(): Record<string, string[]> {
   return Object.fromEntries(

@@ -150,7 +150,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await inTerminal();
     await editor.page.keyboard.type('half a thou');
     await editor.terminalShows(/half a thou/);
-    await editor.page.getByRole('button', { name: 'Send /context' }).click();
+    await editor.page.getByRole('button', { name: 'Show Context Use' }).click();
     await shows(titles.two, 'idle', /Held, since there is text in the input box: \/context/);
     await editor.press('Control+u');
     await editor.terminalShows(/Context Usage|Free space|Autocompact/);
@@ -164,7 +164,7 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await card(titles.two).getByText('Cancel').click();
     await card(titles.two).locator('.held').waitFor({ state: 'detached' });
     await editor.press('Backspace');
-    await editor.page.getByRole('button', { name: 'Send /usage' }).click();
+    await editor.page.getByRole('button', { name: 'Show Plan Usage' }).click();
     await editor.toasts.getByRole('button', { name: 'Read Clipboard' }).waitFor();
     await shows(titles.two, 'dialog');
     await editor.command('Notifications: Clear All Notifications');

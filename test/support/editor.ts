@@ -58,8 +58,12 @@ export class Editor {
     writeFileSync(join(sandbox.folder('editor', 'User'), 'settings.json'), JSON.stringify(SETTINGS));
     // code-server notices outside changes only to the machine's settings.
     editor.settingsPath = join(sandbox.folder('editor', 'Machine'), 'settings.json');
-    // Left to itself, Lookout would find whatever claude this machine has.
-    editor.configure({ 'lookout.claude.command': '/no/such/claude', ...settings });
+    // Left to itself, Lookout would find whatever claude and codex this machine has.
+    editor.configure({
+      'lookout.claude.command': '/no/such/claude',
+      'lookout.codex.command': '/no/such/codex',
+      ...settings,
+    });
     execFileSync('code-server', [...folders, '--install-extension', join(PROJECT, `${name}-${version}.vsix`)], {
       env,
       stdio: 'pipe',

@@ -60,7 +60,12 @@ export function nameOf({ names }: Arrangement, session: Session): string | null 
 /** The same card goes on with another session. */
 export function withSessionReplaced(arrangement: Arrangement, from: string, to: string): Arrangement {
   const names = Object.entries(arrangement.names).map(([key, name]) => [key === from ? to : key, name] as const);
-  return { ...withPlacesOf(arrangement, new Map([[from, to]])), names: Object.fromEntries(names) };
+  return { ...withPlacePassedOn(arrangement, from, to), names: Object.fromEntries(names) };
+}
+
+/** The same, for a card whose name stays with the session that it had. */
+export function withPlacePassedOn(arrangement: Arrangement, from: string, to: string): Arrangement {
+  return withPlacesOf(arrangement, new Map([[from, to]]));
 }
 
 /** When a process turns to another session, as on `/clear`, its card keeps its place and its pin, but not its name. */
@@ -75,7 +80,9 @@ export function followingProcesses(
     const pid = session.process?.pid;
     const holders =
       pid && isArranged(keyOf(session)) ? now.filter(({ process }) => process?.pid === pid).map(keyOf) : [];
-    if (holders[0] && !holders.includes(keyOf(session))) successors.set(keyOf(session), holders[0]);
+    // One process can hold many sessions, and one that it held all along succeeds none.
+    const successor = holders.find((key) => !before.some((old) => keyOf(old) === key && old.process?.pid === pid));
+    if (successor && !holders.includes(keyOf(session))) successors.set(keyOf(session), successor);
   }
   return successors.size === 0 ? arrangement : withPlacesOf(arrangement, successors);
 }

@@ -2,6 +2,7 @@ import { blankSession } from '../model/describe';
 import { isoTime, keyOf, type Session } from '../model/session';
 import { nameOf, type Arrangement } from './arrangement';
 import { SHELL, type Berth } from './berth';
+import { withSight, type Sight } from './sight';
 
 /** A berth as it stands. Unless it is `running`, the engine has no open session for it. */
 export interface Posting {
@@ -10,6 +11,7 @@ export interface Posting {
   phase: 'running' | 'starting' | 'dialog' | 'failed' | 'dormant' | 'shell';
   since: number;
   failure: string | null;
+  sight: Sight | null;
 }
 
 /** Adds what only this window knows to the engine's sessions: names, and cards for what is not running. */
@@ -47,10 +49,10 @@ function overlaid(
   return title ? { ...session, title } : session;
 }
 
-function posted(base: Session | undefined, { berth, project, phase, since, failure }: Posting): Session {
+function posted(base: Session | undefined, { berth, project, phase, since, failure, sight }: Posting): Session {
   // A resumed session has a new process, and its card must not jump for that.
   const startedAt = isoTime(berth.startedAt);
-  if (base && phase === 'running') return { ...base, startedAt };
+  if (base && phase === 'running') return { ...withSight(base, sight), startedAt };
   const { agent, sessionId, cwd, title, pid } = berth;
   const stateSince = new Date(since).toISOString();
   const hasProcess = pid !== null && phase !== 'failed' && phase !== 'dormant';

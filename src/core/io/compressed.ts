@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { causeOf } from './errors';
 import { loadZstd } from './zstdLibrary.cjs';
 
@@ -28,4 +29,15 @@ export function* unpack(packed: Uint8Array): Generator<Uint8Array, void> {
     if (damage !== null) throw new Error(`its compressed data is damaged (${damage})`);
     if (size > LARGEST_GIB * 2 ** 30) throw new Error(`it unpacks to more than ${LARGEST_GIB} GiB`);
   }
+}
+
+/** As much of a file as is sound, for reading at any place. It throws only if none is. */
+export function unpackedFile(path: string): Buffer {
+  const pieces: Uint8Array[] = [];
+  try {
+    for (const piece of unpack(readFileSync(path))) pieces.push(piece);
+  } catch (error) {
+    if (pieces.length === 0) throw error;
+  }
+  return Buffer.concat(pieces);
 }

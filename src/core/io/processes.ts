@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, existsSync, openSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { SECOND } from '../../format';
 import { codeOf } from './errors';
@@ -8,6 +8,8 @@ export interface ProcessInfo {
   parent: number;
   /** On Linux, clock ticks since boot. Elsewhere, epoch milliseconds. */
   start: number;
+  /** On Linux, the program's name if it has a terminal. */
+  interactive?: string | null;
 }
 
 const DEEPEST_TREE = 32;
@@ -64,6 +66,15 @@ export class Processes {
     }
   }
 
+  /** The processes of this program that have a terminal. Only Linux can say. */
+  inTerminals(name: string): { pid: number; startedAt: number }[] {
+    const pids = this.platform === 'linux' ? readdirSync('/proc').map(Number).filter(Boolean) : [];
+    return pids.flatMap((pid) => {
+      const info = this.readStat(pid);
+      return info?.interactive === name ? { pid, startedAt: this.startTimeOf(info) } : [];
+    });
+  }
+
   /** The pid namespace that this process can see into, on Linux. */
   namespace(): string | null {
     try {
@@ -94,7 +105,8 @@ export class Processes {
       // The program's name comes in brackets, and may hold spaces and brackets itself.
       const fields = line.slice(line.lastIndexOf(')') + 2).split(' ', 20);
       const isZombie = fields[0] === 'Z' || fields[0] === 'X';
-      return isZombie ? undefined : { parent: Number(fields[1]), start: Number(fields[19]) };
+      const interactive = fields[4] === '0' ? null : line.slice(line.indexOf('(') + 1, line.lastIndexOf(')'));
+      return isZombie ? undefined : { parent: Number(fields[1]), start: Number(fields[19]), interactive };
     } catch {
       return undefined;
     } finally {
@@ -112,6 +124,15 @@ export class Processes {
     } catch {
       return '';
     }
+  }
+}
+
+/** Null unless this is Linux, and the process is the user's own. */
+export function workingFolderOf(pid: number): string | null {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return null;
   }
 }
 

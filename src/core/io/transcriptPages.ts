@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { parseObject, type JsonObject } from '../model/json';
+import { isCompressed, unpackedFile } from './compressed';
 import { contentEnd, contentStart, LONGEST_LINE, NEWLINE } from './lineTail';
 
 /** From 128 KB on, V8 and malloc ask the system for each string and buffer, which doubles the time of a search. */
@@ -24,6 +25,8 @@ interface Part {
   path: string;
   offset: number;
   size: number;
+  /** A compressed file's content. A search has every transcript at hand at once, and they would not all fit. */
+  unpacked: WeakRef<Buffer> | null;
 }
 
 /** One thread's files as a single run of lines, to be read from any place in either direction. */
@@ -35,11 +38,14 @@ export class TranscriptPages {
   /** Oldest first: only the last may still grow. */
   constructor(paths: readonly string[]) {
     let [offset, modifiedAt] = [0, 0];
-    for (const path of paths) {
+    // While a file is being compressed or restored, both forms are there.
+    for (const path of paths.filter((one) => !isCompressed(one) || !paths.includes(one.replace(/\.zst$/, '')))) {
       const stats = statSync(path);
       if (!stats.isFile()) throw new Error('it is not a file');
-      this.parts.push({ path, offset, size: stats.size });
-      offset += stats.size;
+      const unpacked = isCompressed(path) ? unpackedFile(path) : null;
+      const size = unpacked?.length ?? stats.size;
+      this.parts.push({ path, offset, size, unpacked: unpacked && new WeakRef(unpacked) });
+      offset += size;
       modifiedAt = Math.max(modifiedAt, stats.mtimeMs);
     }
     [this.size, this.modifiedAt] = [offset, modifiedAt];
@@ -76,7 +82,14 @@ export class TranscriptPages {
 /** Reads through one buffer. No file stays open, so its user may stop anywhere. */
 function createReader(): (part: Part, start: number, end: number) => Buffer {
   let buffer = Buffer.alloc(0);
-  return ({ path }, start, end) => {
+  let inUse: Buffer;
+  return (part, start, end) => {
+    const { path, unpacked } = part;
+    if (unpacked) {
+      inUse = unpacked.deref() ?? unpackedFile(path);
+      part.unpacked = new WeakRef(inUse);
+      return inUse.subarray(start, end);
+    }
     if (buffer.length < end - start) buffer = Buffer.allocUnsafeSlow(end - start);
     const file = openSync(path, 'r');
     try {

@@ -14,8 +14,9 @@ const MODEL = /^\w[\w.:/@[\]-]{0,299}$/;
 /** Checks a request, and says what to run for it. `record` comes back in the relay's status. */
 export function planLaunch(launcher: Launcher, program: Program, request: LaunchRequest, record: unknown): RelayLaunch {
   const fault = faultOfFolder(request.cwd) ?? faultOfChoices(launcher, request) ?? faultOfFiles(request.files ?? []);
-  if (fault) throw new Error(printable(fault));
   const message = request.message?.split(/\r?\n/).map(printable).join('\n').trim();
+  const refusal = fault ?? launcher.faultOf?.({ ...request, message });
+  if (refusal) throw new Error(printable(refusal));
   return {
     program: program.path,
     args: [...program.args, ...launcher.argsFor({ ...request, message })],

@@ -38,7 +38,7 @@ export class AgentTracker {
   /** For each parent, the sessions whose reported cost went on from it. */
   private readonly forks = new Map<string, Set<string>>();
   /** Whether each presence that has no transcript yet is taken for a sub-agent's. */
-  private readonly withheld = new WeakMap<Presence, boolean>();
+  private readonly withheld = new Map<string, boolean>();
   /** The session that was last written to, where its limits are wanted however long ago that was. */
   private readonly latest: { id: string; at: number } | null;
   private readonly queue = new ReadQueue();
@@ -163,7 +163,7 @@ export class AgentTracker {
     const asked = this.roots.flatMap(({ source }) => {
       const sessions = source.consult ? [...this.sessions.values()].filter((session) => session.source === source) : [];
       const ids = sessions.filter(({ isInDoubt }) => isInDoubt).map(({ id }) => id);
-      return (ids.length > 0 && source.consult?.(ids)) || [];
+      return source.consult?.(ids) ?? [];
     });
     return asked.length > 0 ? Promise.all(asked).then(() => this.checkProcesses(Date.now())) : null;
   }
@@ -286,9 +286,9 @@ export class AgentTracker {
   private isWithheld(presence: Presence): boolean {
     if (!presence.mayBeSubagent || this.filesOf(presence.sessionId).length > 0) return false;
     const withheld =
-      this.withheld.get(presence) ??
+      this.withheld.get(presence.sessionId) ??
       [...this.sessions.values()].some((other) => other.presence?.pid === presence.pid && other.isInMidTurn);
-    this.withheld.set(presence, withheld);
+    this.withheld.set(presence.sessionId, withheld);
     return withheld;
   }
 

@@ -6,9 +6,20 @@ export interface Choice {
   description: string;
 }
 
+/** The levels that most agents have. */
+export const EFFORTS: readonly Choice[] = [
+  { value: 'low', label: 'Low', description: 'Quick answers, with little thinking' },
+  { value: 'medium', label: 'Medium', description: 'A balance of speed and depth' },
+  { value: 'high', label: 'High', description: 'More thinking' },
+  { value: 'xhigh', label: 'Extra high', description: 'Much more thinking' },
+  { value: 'max', label: 'Maximum', description: 'The most thinking, and the most tokens' },
+];
+
 export interface SlashCommand {
   line: string;
   description: string;
+  /** The toolbar's button that sends it. */
+  button?: 'context' | 'usage' | 'compact' | 'model';
   /** True when it changes the conversation for good, so that the user should be asked first. */
   confirm?: boolean;
   /** True when its screen is one that Lookout can read limits from. */
@@ -23,7 +34,7 @@ export interface StateServer {
 }
 
 export interface LaunchRequest {
-  /** A new session gets `sessionId` as its id. */
+  /** A new session gets `sessionId` as its id, if its agent can be told one. */
   kind: 'new' | 'resume';
   sessionId: string;
   cwd: string;
@@ -55,6 +66,10 @@ export interface Launcher {
   clearLine: string;
   /** `title` is printable, and on one line. */
   renameLine(title: string): string;
+  /** For an agent that shows these in its terminal's title. `sessionPrefix` is the start of the session's id. */
+  readTitle?(title: string): { sessionPrefix: string; asks: boolean } | null;
+  /** Why this agent cannot take the request; null if it can. */
+  faultOf?(request: LaunchRequest): string | null;
   /** The request has been checked by `planLaunch`. */
   argsFor(request: LaunchRequest): string[];
 }

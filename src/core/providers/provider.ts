@@ -81,8 +81,8 @@ export interface Source {
   ): Context | null;
   /** A title that is kept apart from the transcript. `promptedAt` is the first prompt's time, or 0 if unknown. */
   titleOf?(sessionId: string, promptedAt: number): { by: 'user' | 'agent'; title: string } | null;
-  /** Asks the agent itself about these sessions, which are in mid-turn. The answers show in `presences`. */
-  consult?(sessionIds: readonly string[]): Promise<void>;
+  /** Asks the agent itself about these sessions, which are in mid-turn, for `presences`. Null if it asks nothing. */
+  consult?(sessionIds: readonly string[]): Promise<void> | null;
   /** After how many days the agent deletes a transcript; null if never. */
   retentionDays(): number | null;
   problems(): Problem[];
@@ -125,6 +125,8 @@ export interface Provider {
   open(root: string, env: Environment, onChange?: (sessionId: string) => void): Source;
   /** Null for a payload that is not the agent's, or says nothing of use. `root` is the folder that it came from. */
   decodePayload?(saved: SavedPayload): { root: string; sessionId: string; signal: Signal } | null;
+  /** True if its transcripts name only the branch that a session began on. */
+  logsBranchOnce?: boolean;
   /** True if every reply in its transcripts states the limits, so that the latest transcript is always worth reading. */
   logsLimits?: boolean;
   /** The lengths, in minutes, of the limits that every plan has. */

@@ -1,10 +1,14 @@
 import type { Session } from '../model/session';
 
-/** The session that runs under a terminal's process. One agent can start another, and the nearer is the terminal's. */
+/**
+ * The session that runs under a terminal's process. One agent can start another, and the nearer is the terminal's. A
+ * process can also keep a session that it has turned from, which is then the less recent.
+ */
 export function sessionUnder(terminalPid: number, sessions: readonly Session[]): Session | null {
   const under = sessions.filter((session) => lineageOf(session).includes(terminalPid));
   const depth = (session: Session) => lineageOf(session).indexOf(terminalPid);
-  return under.sort((a, b) => depth(a) - depth(b))[0] ?? null;
+  const activeAt = ({ lastActiveAt }: Session) => Date.parse(lastActiveAt ?? '') || 0;
+  return under.sort((a, b) => depth(a) - depth(b) || activeAt(b) - activeAt(a))[0] ?? null;
 }
 
 /** The session's process and its ancestors, nearest first. */

@@ -23,6 +23,8 @@ export interface Plan extends Change {
   path: string;
   /** What the new settings run. They are written first. */
   scripts: readonly Script[];
+  /** What the user still has to do once it is applied. */
+  afterwards?: string;
 }
 
 export interface Edit {

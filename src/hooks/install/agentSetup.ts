@@ -11,6 +11,8 @@ export type SettingValue = string | number;
 export interface Installer {
   /** The script's name in `scripts/`. */
   script: string;
+  /** What the user still has to do once it is enabled. */
+  afterwards?: string;
   enable(settings: JsonDocument, shell: Shell, scriptPath: string): void;
   disable(settings: JsonDocument): void;
   /** Whether any of it is there. */
@@ -56,7 +58,7 @@ export interface SettingRule {
 /** All that set-up knows about an agent. */
 export interface AgentSetup {
   userFile(root: string): string;
-  projectFiles(project: string): Record<Exclude<Scope, 'user'>, string>;
+  projectFiles?(project: string): Record<Exclude<Scope, 'user'>, string>;
   installers: Partial<Record<Feature, Installer>>;
   settings: readonly SettingRule[];
 }

@@ -54,10 +54,11 @@ export function scriptOf(context: SetupContext, target: Target, feature: Feature
 export function planEnable(context: SetupContext, target: Target, feature: Feature): Plan {
   const script = scriptOf(context, target, feature);
   const path = setupOf(target).userFile(target.root);
-  return planEdit({ home: context.home, path, title: TITLES[feature].enable, scripts: [script] }, (settings) => {
+  const plan = planEdit({ home: context.home, path, title: TITLES[feature].enable, scripts: [script] }, (settings) => {
     installerOf(target, feature).enable(settings, context.shell, script.path);
     settings.notes.set(enabledNote(feature), null);
   });
+  return { ...plan, afterwards: installerOf(target, feature).afterwards };
 }
 
 /** The script stays: a running session, another root or an undo may still need it. */

@@ -34,7 +34,7 @@ export function expectation(rule: SettingRule): string {
 export function filesOf(target: Target): { scope: Scope; file: string }[] {
   const setup = setupOf(target);
   const user = { scope: 'user', file: setup.userFile(target.root) } as const;
-  if (target.project === undefined) return [user];
+  if (target.project === undefined || !setup.projectFiles) return [user];
   const files = setup.projectFiles(target.project);
   const others = (['project', 'local'] as const).map((scope) => ({ scope, file: files[scope] }));
   // In the home folder, the project's file is the user's own.

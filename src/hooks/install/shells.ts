@@ -6,7 +6,9 @@ import type { Environment } from '../../core/providers/provider';
 export interface Shell {
   extension: string;
   /** Runs a hook, and succeeds even if the script is gone. `pidVariable` holds the agent's process id. */
-  hook(script: string, agent: string, pidVariable: string): string;
+  hook(script: string, agent: string, pidVariable: string | null): string;
+  /** For an agent that gives a line to the user's own shell, which may be fish or another that is unlike this one. */
+  fromAnyShell(line: string): string;
   /** Runs the status line wrapper around the user's command, or alone. */
   wrap(script: string, command: string | null): string;
   /** The command that `wrap` was given; undefined for a line that it did not write. */
@@ -20,7 +22,9 @@ const SH_WRAPPER =
 
 export const sh: Shell = {
   extension: '.sh',
-  hook: (script, agent, pidVariable) => `set -- ${agent} "$${pidVariable}"; ${readIfPresent(script)}`,
+  hook: (script, agent, pidVariable) =>
+    `set -- ${agent}${pidVariable ? ` "$${pidVariable}"` : ''}; ${readIfPresent(script)}`,
+  fromAnyShell: (line) => `sh -c ${shQuote(line)}`,
   // The user's command stays as it was typed, in the same shell, and still runs if Lookout's folder is deleted.
   wrap: (script, command) =>
     command === null ? `set -- alone; ${readIfPresent(script)}` : `${readIfPresent(script)}; ${command}`,
@@ -37,7 +41,8 @@ const POWERSHELL_WRAPPER = new RegExp(String.raw`^${RUN_FILE} '.*-statusline\.ps
 
 export const powershell: Shell = {
   extension: '.ps1',
-  hook: (script, agent, pidVariable) => `${runFile(script)} ${agent} ${pidVariable} 2>&1 | Out-Null; exit 0`,
+  hook: (script, agent, pidVariable) => `${runFile(script)} ${agent} ${pidVariable ?? 'none'} 2>&1 | Out-Null; exit 0`,
+  fromAnyShell: (line) => line,
   wrap: (script, command) =>
     `${runFile(script)} ${command === null ? 'alone' : Buffer.from(command, 'utf16le').toString('base64')}`,
   unwrap(line) {

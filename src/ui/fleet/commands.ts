@@ -4,6 +4,7 @@ import { HOLD_REASONS } from '../../core/launch/outbox';
 import { asObject, asText } from '../../core/model/json';
 import { keyOf } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
+import type { SlashCommand } from '../../core/providers/launcher';
 import { counted, SECOND } from '../../format';
 import type { App } from '../app';
 import { asToastText } from '../plainText';
@@ -70,7 +71,7 @@ async function mayEnd(members: readonly Member[], action: 'Close' | 'Restart'): 
 
 async function launch(app: App, what: 'agent' | 'agent-with-choices' | 'shell'): Promise<void> {
   if (!mayAct()) return;
-  const provider = what === 'shell' ? null : await pickProvider();
+  const provider = what === 'shell' ? null : await pickProvider(app.agentsInUse());
   const folder = provider === undefined ? undefined : await pickFolder();
   if (provider === undefined || folder === undefined) return;
   const choices = provider && what === 'agent-with-choices' ? await pickChoices(provider, folder) : {};
@@ -84,12 +85,12 @@ async function close(members: readonly Member[]): Promise<void> {
   if (await mayEnd(loose, 'Close')) for (const member of loose) member.close();
 }
 
-const slash = (line: string | null) =>
+const slash = (button: SlashCommand['button'] | null) =>
   forAgent(async (member) => {
     const { commands } = member.provider.launcher;
     const items = commands.map((command) => ({ ...command, label: command.line }));
-    const command = line
-      ? items.find(({ label }) => label === line)
+    const command = button
+      ? items.find((item) => item.button === button)
       : await vscode.window.showQuickPick(items, { matchOnDescription: true });
     if (!command || (command.confirm && !(await confirm(`Send ${command.line}?`, `${command.description}.`, 'Send'))))
       return;
@@ -144,10 +145,10 @@ export const fleetCommands = {
 
   clear: forAgent(({ outbox, provider }) => outbox.clear(provider.launcher.clearLine)),
   cancelHeld: forAgent(({ outbox }) => outbox.cancel()),
-  slashContext: slash('/context'),
-  slashUsage: slash('/usage'),
-  slashCompact: slash('/compact'),
-  slashModel: slash('/model'),
+  slashContext: slash('context'),
+  slashUsage: slash('usage'),
+  slashCompact: slash('compact'),
+  slashModel: slash('model'),
   slashMenu: slash(null),
   switchMode: forAgent(async ({ relay }) => {
     if ((await relay.press('next-mode')) !== 'done')

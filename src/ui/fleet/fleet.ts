@@ -9,7 +9,7 @@ import { keyOf, type Session } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
 import { providers } from '../../core/providers';
 import type { Steering } from '../../core/view/card';
-import { lineageOf, sessionUnder } from '../../core/view/focus';
+import { lineageOf } from '../../core/view/focus';
 import type { Terminals } from '../terminals';
 import { Member, type MemberHost } from './member';
 import { terminalNameOf, type FirstMessage, type Launchable } from './starter';
@@ -33,7 +33,7 @@ export class Fleet implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
   private readonly names = new WeakMap<vscode.Terminal, string>();
   private saved: string;
-  private hasToolbar = false;
+  private toolbar = '';
 
   constructor(
     private readonly state: vscode.Memento,
@@ -104,7 +104,7 @@ export class Fleet implements vscode.Disposable {
     const open = sessions.filter(({ state }) => state !== 'closed');
     for (const member of this.members) {
       const { pid } = member.berth;
-      if (pid !== null) member.observe(sessionUnder(pid, open), this.terminals.withPid(pid));
+      if (pid !== null) member.observe(open, this.terminals.withPid(pid));
       // It was resumed somewhere else, and must not be started twice.
       const isElsewhere = (session: Session) => keyOf(session) === member.key && !lineageOf(session).includes(pid ?? 0);
       if (member.hasEnded && open.some(isElsewhere)) this.remove(member);
@@ -135,10 +135,10 @@ export class Fleet implements vscode.Disposable {
   dressActiveTerminal(session: Session | null): void {
     const terminal = vscode.window.activeTerminal;
     const member = this.memberIn(terminal);
-    const hasToolbar = Boolean(member?.outbox);
-    if (hasToolbar !== this.hasToolbar)
-      void vscode.commands.executeCommand('setContext', 'lookout.agentTerminal', hasToolbar);
-    this.hasToolbar = hasToolbar;
+    const buttons = member?.provider?.launcher.commands.flatMap(({ button }) => button ?? []) ?? [];
+    const toolbar = member?.outbox ? ['menu', ...buttons].join() : '';
+    if (toolbar !== this.toolbar) void vscode.commands.executeCommand('setContext', 'lookout.agentTerminal', toolbar);
+    this.toolbar = toolbar;
     if (!terminal || !member || !session || session.loading) return;
     const name = terminalNameOf(session.title ?? member.provider?.name ?? '');
     if (!name || name === (this.names.get(terminal) ?? terminal.name)) return;

@@ -15,8 +15,8 @@ export async function pickFolder(): Promise<string | undefined> {
   )?.[0]?.fsPath;
 }
 
-export async function pickProvider(): Promise<Launchable | undefined> {
-  const all = launchableProviders();
+export async function pickProvider(inUse: readonly string[]): Promise<Launchable | undefined> {
+  const all = launchableProviders().filter(({ id }) => inUse.includes(id));
   if (all.length < 2) return all[0];
   return (await vscode.window.showQuickPick(all.map((provider) => ({ label: provider.name, provider }))))?.provider;
 }

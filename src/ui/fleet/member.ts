@@ -1,17 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { nameOf, withSessionReplaced } from '../../core/fleet/arrangement';
+import { nameOf, withPlacePassedOn, withSessionReplaced } from '../../core/fleet/arrangement';
 import type { Berth } from '../../core/fleet/berth';
 import type { Posting } from '../../core/fleet/overlay';
+import { withSight, type Sight } from '../../core/fleet/sight';
 import { causeOf } from '../../core/io/errors';
 import { Processes } from '../../core/io/processes';
 import { Outbox } from '../../core/launch/outbox';
 import { describeExit, renameLine } from '../../core/launch/plan';
 import { keyOf, type Session } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
+import { sessionUnder } from '../../core/view/focus';
 import { SECOND } from '../../format';
 import { RelayClient } from '../../hooks/relay/client';
-import type { RelayExit } from '../../hooks/relay/protocol';
+import type { RelayExit, RelayStatus } from '../../hooks/relay/protocol';
 import { awaitRelay } from '../../hooks/relay/start';
 import type { CardMemory } from '../cardMemory';
 import { asToastText } from '../plainText';
@@ -46,6 +48,7 @@ export class Member {
   private takesFocus = false;
   private restarts = false;
   private toldName: string | null = null;
+  private asksSince: number | null = null;
   private timers: NodeJS.Timeout[] = [];
 
   /** `first` is kept until the session has started, so that trying again loses nothing. */
@@ -69,10 +72,10 @@ export class Member {
   }
 
   /** Null until it is known what became of it while the window was away. */
-  get standing(): Pick<Posting, 'phase' | 'since' | 'failure'> | null {
-    const { life, relay, since, failure } = this;
+  get standing(): Pick<Posting, 'phase' | 'since' | 'failure' | 'sight'> | null {
+    const { life, relay, since, failure, sight } = this;
     if (life === 'unknown') return null;
-    if (life === 'ended') return { phase: failure ? 'failed' : 'dormant', since, failure };
+    if (life === 'ended') return { phase: failure ? 'failed' : 'dormant', since, failure, sight };
     const age = Date.now() - since;
     const asks = relay
       ? relay.status.drawn && relay.status.prompt === 'hidden' && age >= DIALOG_AFTER
@@ -81,7 +84,17 @@ export class Member {
       phase: !this.provider ? 'shell' : this.session ? 'running' : asks ? 'dialog' : 'starting',
       since,
       failure,
+      sight,
     };
+  }
+
+  private get title() {
+    const title = this.relay?.status.title;
+    return (title && this.provider?.launcher.readTitle?.(title)) || null;
+  }
+
+  private get sight(): Sight | null {
+    return this.title && { asksSince: this.asksSince, showsInputBox: this.relay?.status.prompt !== 'hidden' };
   }
 
   /** Resumes its conversation if it has one. A failure becomes its card. */
@@ -118,19 +131,31 @@ export class Member {
     await this.connect(pid);
   }
 
-  /** `terminal` is the one in this window that has its pid. */
-  observe(session: Session | null, terminal: vscode.Terminal | undefined): void {
+  /** `open` are the engine's open sessions, and `terminal` is the one in this window that has its pid. */
+  observe(open: readonly Session[], terminal: vscode.Terminal | undefined): void {
     const { pid } = this.berth;
     if (this.life !== 'alive' || pid === null) return;
-    this.session = session;
+    const { title } = this;
+    this.asksSince = title?.asks ? (this.asksSince ?? Date.now()) : null;
+    const isNamed = ({ agent, id }: Session) =>
+      title && agent === this.berth.agent && id.startsWith(title.sessionPrefix);
+    const found = open.find(isNamed) ?? sessionUnder(pid, open);
+    const session = (this.session = found && withSight(found, this.sight));
     this.terminal ??= terminal ?? null;
     // With neither a terminal nor a relay, nothing would tell of its end.
     if (!this.terminal && !this.relay && !new Processes().stillRuns(pid, null)) queueMicrotask(() => this.end());
     if (this.relay) this.outbox?.observe(session?.unflaggedState ?? null, this.relay.status.prompt);
     if (!session || session.loading || !this.provider) return;
-    const { id, title, titleSource, usage, state } = session;
-    const prompted = usage.requests > 0 || titleSource === 'prompt' || state === 'error';
-    [this.berth, this.hasAnnounced, this.first] = [{ ...this.berth, sessionId: id, title, prompted }, true, {}];
+    const { id, titleSource, usage, state } = session;
+    const prompted = usage.requests > 0 || titleSource === 'prompt' || titleSource === 'agent' || state === 'error';
+    // An agent that cannot be told an id has only now said which is its own, and the card's name is meant for that.
+    const [from, passOn] = [
+      this.key,
+      this.hasAnnounced || this.berth.prompted ? withPlacePassedOn : withSessionReplaced,
+    ];
+    this.berth = { ...this.berth, sessionId: id, title: session.title, prompted };
+    [this.hasAnnounced, this.first] = [true, {}];
+    if (from !== this.key) this.host.memory.arrange((arrangement) => passOn(arrangement, from, this.key));
     if (this.outbox) this.shareTitle(session, this.outbox, this.provider);
   }
 
@@ -192,7 +217,14 @@ export class Member {
   }
 
   private listener() {
-    return { onStatus: () => this.host.onChange(), onClose: () => this.end() };
+    let last = '';
+    // A title may hold a spinner, whose every turn is a new status.
+    const onStatus = ({ title, prompt, drawn }: RelayStatus) => {
+      const news = JSON.stringify([title && this.provider?.launcher.readTitle?.(title), prompt, drawn]);
+      if (news !== last) this.host.onChange();
+      last = news;
+    };
+    return { onStatus, onClose: () => this.end() };
   }
 
   private connected(relay: RelayClient): void {

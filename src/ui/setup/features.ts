@@ -27,14 +27,17 @@ export function planSwitch(host: SetupHost, target: Target, feature: Feature, on
 
 /** Shows the change, makes it if the user agrees, and offers to take it back. */
 export async function switchFeature(host: SetupHost, feature: Feature, on: boolean, chosen?: Target): Promise<void> {
-  const target = chosen ?? (await pickTarget(targetsOf(host)));
+  const target = chosen ?? (await pickTarget(targetsOf(host, feature)));
   if (!target) return;
   const plan = planSwitch(host, target, feature, on);
   const state = `${STATES[feature][on ? 'on' : 'off']} in ${plan.path}`;
   if (changesNothing(plan))
     return void vscode.window.showInformationMessage(asToastText(`${state}, so nothing was changed.`));
   const applied = (await confirm(plan)) && (await applyPlan(plan));
-  if (applied && (await vscode.window.showInformationMessage(asToastText(`${state}.`), 'Undo')))
+  if (
+    applied &&
+    (await vscode.window.showInformationMessage(asToastText(`${state}. ${plan.afterwards ?? ''}`.trim()), 'Undo'))
+  )
     await applyPlan(planUndo(host.home, applied.id));
 }
 

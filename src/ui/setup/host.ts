@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Claims } from '../../core/io/claims';
 import type { Environment } from '../../core/providers/provider';
-import { canSetUp, shellFor, type SetupContext, type Target } from '../../hooks/setup';
+import { shellFor, targetsFor, type Feature, type SetupContext, type Target } from '../../hooks/setup';
 import { withoutIcons } from '../plainText';
 
 /** What the set-up code needs of the running extension. */
@@ -20,8 +20,11 @@ export function contextOf({ home, assets, env }: SetupHost): SetupContext {
   return { home, assets, shell: shellFor(process.platform, env) };
 }
 
-export function targetsOf(host: SetupHost): Target[] {
-  return host.roots().flatMap(({ agent, path }) => (canSetUp(agent) ? { agent, root: path } : []));
+export function targetsOf(host: SetupHost, part?: Feature | 'settings'): Target[] {
+  return targetsFor(
+    host.roots().map(({ agent, path }) => ({ agent, root: path })),
+    part,
+  );
 }
 
 /** Asks only if there are several. Undefined if the user gives up. */

@@ -4,13 +4,15 @@ import { windowLabel } from '../../core/view/limits';
 import { moment } from '../../format';
 import { attempt } from '../../hooks/edit/files';
 import { savePastedLimits } from '../../hooks/setup';
-import { pickTarget, targetsOf, type SetupHost } from './host';
+import { pickTarget, type SetupHost } from './host';
 
 /** Reads the agent's screen of limits from the clipboard, shows what it understood, and saves that if the user agrees. */
 export async function pasteLimits(host: SetupHost, provider: Provider): Promise<void> {
   const [text, now] = [await vscode.env.clipboard.readText(), Date.now()];
   const windows = attempt('use the text on the clipboard', () => provider.readLimitsScreen?.(text, now) ?? []);
-  const target = await pickTarget(targetsOf(host).filter(({ agent }) => agent === provider.id));
+  const target = await pickTarget(
+    host.roots().flatMap(({ agent, path }) => (agent === provider.id ? { agent, root: path } : [])),
+  );
   if (!target) return;
   const lines = windows.map(
     (window) =>

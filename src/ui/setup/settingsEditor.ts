@@ -39,7 +39,7 @@ export class SettingsEditor {
   constructor(private readonly host: SetupHost) {}
 
   async answer(request: JsonObject): Promise<SettingsPage> {
-    const targets = targetsOf(this.host);
+    const targets = targetsOf(this.host, 'settings');
     const projects = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
     const chosen = targets[asNumber(request.root) ?? 0] ?? targets[0];
     if (!chosen) throw new Error('has found no folder whose settings it can change');

@@ -1,5 +1,5 @@
 import { relativeTo } from '../../model/text';
-import type { Launcher, LaunchRequest } from '../launcher';
+import { EFFORTS, type Launcher, type LaunchRequest } from '../launcher';
 
 const SERVER = 'lookout';
 
@@ -43,18 +43,22 @@ export const launcher: Launcher = {
     { value: 'haiku', label: 'Haiku', description: 'The fastest and the cheapest' },
     { value: 'opusplan', label: 'Opus, then Sonnet', description: 'Opus in plan mode, and Sonnet outside it' },
   ],
-  efforts: [
-    { value: 'low', label: 'Low', description: 'Quick answers, with little thinking' },
-    { value: 'medium', label: 'Medium', description: 'A balance of speed and depth' },
-    { value: 'high', label: 'High', description: 'More thinking' },
-    { value: 'xhigh', label: 'Extra high', description: 'Much more thinking' },
-    { value: 'max', label: 'Maximum', description: 'The most thinking, and the most tokens' },
-  ],
+  efforts: EFFORTS,
   commands: [
-    { line: '/context', description: 'Show what fills the context window' },
-    { line: '/usage', description: 'Show the plan’s limits and this session’s cost', showsLimits: true },
-    { line: '/compact', description: 'Replace the conversation with a summary of it', confirm: true },
-    { line: '/model', description: 'Choose the model' },
+    { line: '/context', description: 'Show what fills the context window', button: 'context' },
+    {
+      line: '/usage',
+      description: 'Show the plan’s limits and this session’s cost',
+      showsLimits: true,
+      button: 'usage',
+    },
+    {
+      line: '/compact',
+      description: 'Replace the conversation with a summary of it',
+      confirm: true,
+      button: 'compact',
+    },
+    { line: '/model', description: 'Choose the model', button: 'model' },
     { line: '/effort', description: 'Choose how much the model thinks' },
     { line: '/rewind', description: 'Go back to an earlier message' },
     { line: '/diff', description: 'Show the uncommitted changes' },

@@ -10,8 +10,8 @@ const LARGEST_RESULT = 10_000;
 const MOST_REMEMBERED = 100;
 const STATE_TOOL = 'mcp__lookout__update_state';
 const NEVER_ASK = new Set(['update_plan', 'wait', 'wait_agent', 'spawn_agent', 'request_user_input_async', STATE_TOOL]);
-const FAILURE =
-  /^Script failed|^(?:Process exited with code|Exit code:) -?[1-9]|"exit_code":-?[1-9]|^apply_patch verification failed/m;
+const HEADER = /^(?:Chunk ID|Script \w+|Exit code|Wall time)[^]{0,300}?\nOutput:\n/;
+const FAILURE = /^(?:Script failed|apply_patch verification failed|(?:Process exited with code|Exit code:) -?[1-9])/m;
 
 interface Open {
   call: ToolCall;
@@ -40,14 +40,7 @@ export class Calls {
   made(item: JsonObject): ThreadEvent[] {
     const within = asText(item.call_id);
     if (within === null) return [];
-    const namespace = asText(item.namespace)?.replace(/__$/, '');
-    const bare = asText(item.name) ?? 'local_shell';
-    const name = namespace?.startsWith('mcp__') ? `${namespace}__${bare}` : bare;
-    const given = item.input ?? item.action ?? parseObject(asText(item.arguments) ?? '');
-    const script = name === 'exec' ? asText(given) : null;
-    const inner = script === null ? [] : callsInScript(script);
-    const wanted = inner.length > 0 ? inner : [{ name: script === null ? name : 'Script', input: given }];
-    return wanted.flatMap(({ name, input }, index) =>
+    return callsIn(item).flatMap(({ name, input }, index) =>
       toolCallsOf(index ? `${within}:${index}` : within, name, input, this.cwd).map((call): ThreadEvent => {
         this.open = [
           ...this.open.slice(-MOST_REMEMBERED),
@@ -59,15 +52,12 @@ export class Calls {
   }
 
   answered({ call_id, output }: JsonObject): ThreadEvent[] {
-    const text = asText(output) ?? asText(asObject(output).content) ?? textIn(output);
+    const outcome = outcomeIn(output);
+    if (outcome.goesOn) return [];
     const calls = this.open.filter(({ within, answered }) => within === call_id && !answered);
-    // Its calls go on, and the model waits for them in a later one.
-    if (text.startsWith('Script running')) return [];
-    const failed = FAILURE.test(text.slice(0, 300)) ? 'failed' : 'done';
-    const status = /^(aborted by user|.{0,60}rejected by user)/.test(text) ? 'declined' : failed;
     return calls.flatMap((open, index) => {
       open.answered = true;
-      return ended(open, { status, output: index === calls.length - 1 ? withoutHeader(text) : '' });
+      return ended(open, index === calls.length - 1 ? outcome : { ...outcome, output: '' });
     });
   }
 
@@ -144,9 +134,35 @@ function ended({ call, effects }: Pick<Open, 'call' | 'effects'>, { status, outp
   ];
 }
 
-/** The header differs on every run, by its id and its time. */
-function withoutHeader(output: string): string {
-  return output.replace(/^(?:Chunk ID|Script \w+|Exit code|Wall time)[^]{0,300}?\nOutput:\n/, '');
+/** The tools that one of the model's calls asks for: itself, or those that its script names. */
+export function callsIn(item: JsonObject): { name: string; input: unknown }[] {
+  const namespace = asText(item.namespace)?.replace(/__$/, '');
+  const bare = asText(item.name) ?? 'local_shell';
+  const name = namespace?.startsWith('mcp__') ? `${namespace}__${bare}` : bare;
+  const input = item.input ?? item.action ?? parseObject(asText(item.arguments) ?? '');
+  if (name !== 'exec' || typeof input !== 'string') return [{ name, input }];
+  const inner = callsInScript(input);
+  return inner.length > 0 ? inner : [{ name: 'Script', input }];
+}
+
+/** What the model was told of a call, less the ids and times that differ on every run. A slow script `goesOn`. */
+export function outcomeIn(given: unknown): Outcome & { goesOn: boolean } {
+  const whole = asText(given) ?? asText(asObject(given).content);
+  const parts = whole === null ? asObjects(given).flatMap(({ text }) => asText(text) ?? []) : [whole];
+  const head = parts.map((part) => part.slice(0, 300)).join('\n');
+  const [header = ''] = HEADER.exec(parts[0] ?? '') ?? [];
+  const outputs = parts.map((part, index) => {
+    const run = part.startsWith('{"chunk_id"') || part.startsWith('{"output"') ? parseObject(part) : null;
+    return run
+      ? { text: asText(run.output) ?? '', code: run.exit_code ?? asObject(run.metadata).exit_code }
+      : { text: index ? part : part.slice(header.length), code: 0 };
+  });
+  const failed = FAILURE.test(header || head.slice(0, 40)) || outputs.some(({ code }) => code);
+  return {
+    status: /^(aborted by user|.{0,60}rejected by user)/.test(head) ? 'declined' : failed ? 'failed' : 'done',
+    output: outputs.map(({ text }) => text).join(''),
+    goesOn: head.startsWith('Script running'),
+  };
 }
 
 export function textIn(content: unknown, separator = ''): string {

@@ -1,13 +1,23 @@
 import { join } from 'node:path';
+import type { JsonObject } from '../../model/json';
+import type { KeptSession } from '../keeper';
 import type { Provider } from '../provider';
 import { contextOf } from './context';
+import { Daemon } from './daemon';
 import { habits } from './habits';
+import { launcher } from './launcher';
 import { LOCKS, ownerOf, place } from './layout';
 import { Locks } from './locks';
 import { Names } from './names';
+import { narrate } from './narrator';
+import { decodePayload } from './payloads';
 import { prices } from './prices';
 import { RolloutDecoder } from './rollout';
 import { createUsageReader } from './skim';
+
+async function askCodex(session: KeptSession, method: string, params?: JsonObject): Promise<void> {
+  await (await import('./keeper')).askCodex(session, method, params);
+}
 
 export const codex: Provider = {
   id: 'codex',
@@ -16,9 +26,19 @@ export const codex: Provider = {
   rootVariable: 'CODEX_HOME',
   prices,
   habits,
+  launcher,
+  keeper: {
+    rename: (session, name) => askCodex(session, 'thread/name/set', { name }),
+    archive: (session) => askCodex(session, 'thread/archive'),
+    unarchive: (session) => askCodex(session, 'thread/unarchive'),
+    delete: (session) => askCodex(session, 'thread/delete'),
+  },
   place,
   ownerOf,
   createUsageReader,
+  narratorOf: () => narrate,
+  decodePayload,
+  logsBranchOnce: true,
   logsLimits: true,
 
   createDecoder(file) {
@@ -28,17 +48,20 @@ export const codex: Provider = {
 
   open(root, _env, onChange = () => undefined) {
     const locks = new Locks(join(root, LOCKS));
+    const daemon = new Daemon(root);
     const names = new Names(join(root, 'session_index.jsonl'), onChange);
     return {
       refresh() {
         locks.refresh();
         names.refresh();
       },
-      presences: () => locks.presences(),
+      presences: () => daemon.presences(locks.presences()),
+      consult: (sessionIds) => daemon.consult(sessionIds),
       announces: (sessionId, version) => locks.vouchesFor(sessionId, version),
       contextOf: (thread, _cwd, window) => contextOf(thread, window),
       titleOf: (sessionId, promptedAt) => names.titleOf(sessionId, promptedAt),
       retentionDays: () => null,
+      doubts: () => (locks.problem ? [locks.problem] : []),
       problems: () => [locks.problem ?? [], names.problem ?? []].flat(),
     };
   },

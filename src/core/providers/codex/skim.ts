@@ -1,6 +1,6 @@
 import { BytePattern } from '../../io/bytePattern';
 import { FieldReader, type Field } from '../../io/fieldReader';
-import { CLOSE_OBJECT, COMMA } from '../../io/jsonBytes';
+import { CLOSE_OBJECT, COMMA, skipValue } from '../../io/jsonBytes';
 import { asObject, asText, isObject, parseObject, type JsonObject } from '../../model/json';
 import type { UsageReader, UsageSink } from '../provider';
 import { Meter, type Tally } from './meter';
@@ -39,7 +39,8 @@ function createSieve(): (bytes: Buffer, start: number, end: number, meter: Meter
       input = input * 10 + view.getUint8(at) - ZERO;
     // A count that repeats the last, or follows its own record, makes no request.
     const { recorded, totalInput } = meter.tally;
-    return bytes[at] === COMMA && (recorded || input === totalInput) && !meter.moves(input);
+    if (bytes[at] !== COMMA) return false;
+    return input === totalInput || (recorded && skipValue(view, start, end, 0) === end && !meter.moves(input));
   };
 }
 

@@ -31,7 +31,8 @@ export function toolCallsOf(id: string, name: string, given: unknown, cwd: strin
   if (SHELLS.has(name)) {
     const command = commandIn(input.cmd ?? input.command);
     // What the user is asked to allow is shown as it will run.
-    const [, quoted, bare] = (!input.sandbox_permissions && READS_FILE.exec(command ?? '')) || [];
+    const asksLeave = input.sandbox_permissions ?? input.description;
+    const [, quoted, bare] = (!asksLeave && READS_FILE.exec(command ?? '')) || [];
     const file = quoted ?? bare;
     if (!file) return [toolCall({ id, name: 'Shell', kind: 'command', target: command })];
     const path = inFolder(inFolder(cwd, asText(input.workdir) ?? '.'), file);
