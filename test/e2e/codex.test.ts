@@ -138,7 +138,8 @@ describe('the real Codex beside the real Claude Code, in a real VS Code', functi
     await editor.terminalShows(/Where should the new conversation run/);
     await editor.press('Enter');
     await activeIs('New session');
-    await editor.page.getByRole('button', { name: 'Switch Permission Mode' }).click();
+    await editor.page.getByRole('button', { name: 'Send a Slash Command…' }).click();
+    await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: '/plan' }).click();
     await editor.terminalShows(/Plan mode/);
     await editor.type(NEXT);
     await shows(NEXT, 'plan', /(?<!~ )Review the plan: Ship on Monday/);

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { isAlive } from './fleet';
 import { PROJECT, until } from './sandbox';
@@ -51,5 +51,5 @@ trust_level = "trusted"
     if (target) rmSync(target, { force: true });
   }
   sandbox.onDispose(stopDaemon);
-  return { program, env, run, daemonPids, stopDaemon };
+  return { program, path: dirname(program) + delimiter + sandbox.env.PATH, env, run, daemonPids, stopDaemon };
 }

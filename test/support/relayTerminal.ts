@@ -26,7 +26,7 @@ export class RelayTerminal {
     const variables = Object.entries({ ...sandbox.env, TERM: 'xterm-256color', ...env, ...command.env });
     this.pty = spawn(command.shellPath, command.shellArgs, {
       ...size,
-      cwd: sandbox.home,
+      cwd: direct ? command.cwd : sandbox.home,
       env: Object.fromEntries(variables.filter(([, value]) => value !== null)),
       encoding: null,
     });

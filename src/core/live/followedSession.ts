@@ -203,7 +203,10 @@ export class FollowedSession {
     const { id, presence, source } = this;
     const main = threads.get(null) ?? EMPTY_THREAD;
     const cwd = main.cwd ?? presence?.cwd ?? [...threads.values()].find((thread) => thread.cwd)?.cwd ?? null;
-    const branch = (main.cwd === null || provider.logsBranchOnce) && cwd !== null && presence ? repositories.branchOf(cwd) : main.branch;
+    const branch =
+      (main.cwd === null || provider.logsBranchOnce) && cwd !== null && presence
+        ? repositories.branchOf(cwd)
+        : main.branch;
     const window = entryFor(provider.prices, config.contextWindows, main.model ?? '');
     const archived = !presence && isArchived([...this.files.values()].map(({ file }) => file));
     return {

@@ -101,7 +101,7 @@ export type ThreadEvent =
   | { type: 'compacted'; trigger: 'auto' | 'manual'; tokens: number | null }
   /** `cleared` means that the call is known to be past any permission prompt. */
   | { type: 'tool-called'; call: ToolCall; cleared: boolean }
-  /** A call that is first heard of at its end, which may be after its turn's. */
+  /** A call that is first heard of, or first spelt out, at its end, which may be after its turn's. */
   | { type: 'call-recalled'; call: ToolCall }
   | {
       type: 'tool-ended';

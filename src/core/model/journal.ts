@@ -59,8 +59,11 @@ export class Journal {
 
   record(event: ThreadEvent, at: number): void {
     if (event.type === 'prompted' && event.text !== null) this.turn += 1;
-    const isCall = event.type === 'tool-called' || event.type === 'call-recalled';
-    if (isCall && !this.calls.has(event.call.id)) this.called(event.call, at);
+    if (event.type === 'tool-called' || event.type === 'call-recalled') {
+      const known = this.calls.get(event.call.id);
+      if (!known) this.called(event.call, at);
+      else if (event.type === 'call-recalled') Object.assign(known, event.call, { looksUp: looksUp(event.call) });
+    }
     if (event.type === 'tool-ended') this.ended(event, at);
     if (event.type === 'compacted') {
       this.entries.push({ type: 'compaction', compaction: { at, trigger: event.trigger, tokensBefore: event.tokens } });

@@ -135,7 +135,9 @@ function changesFrom(thread: Thread, event: ThreadEvent, at: number): Changes | 
     case 'tool-called':
       return toolCalled(thread, { ...event.call, at, cleared: event.cleared });
     case 'call-recalled':
-      return { pending: [...thread.pending, { ...event.call, at, cleared: true }] };
+      return {
+        pending: [...thread.pending.filter(({ id }) => id !== event.call.id), { ...event.call, at, cleared: true }],
+      };
     case 'tool-ended':
       return toolEnded(thread, event, at);
     case 'turn-ended':

@@ -35,7 +35,8 @@ export function readBox(buffer: IBuffer, rules: PromptRules): Box | null {
   const busyHint = new RegExp(rules.busyHint, 'u');
   const isTinted = marker === rules.marker && rules.busyWhenTinted && !firstRow.getCell(0)?.isFgDefault();
   return {
-    isEmpty: takesMessage && isAtStart && (cells.length === 0 ? first === last : isPlaceholder(cells)),
+    isEmpty:
+      takesMessage && isAtStart && (cells.length === 0 ? first === last && !rules.alwaysHints : isPlaceholder(cells)),
     isBusy: isTinted || nearby.some((y) => y >= buffer.baseY && busyHint.test(textAt(y))),
     takesMessage,
     beforeCursor: range(first, cursor)

@@ -15,6 +15,8 @@ const promptRules = z.object({
   otherMarkers: z.array(z.string()),
   /** The rows above and below the box. */
   edge: z.string(),
+  /** Whether an empty box always shows a placeholder, so that a blank one must be the start of a draft. */
+  alwaysHints: z.optional(z.boolean()),
   /** The row above it when its first row has scrolled away. */
   scrolledEdge: z.string(),
   /** Found within two rows of the box while the agent works or asks. */

@@ -7,6 +7,7 @@ import { parseObject } from '../../../src/core/model/json';
 import { codex } from '../../../src/core/providers/codex';
 import { lookout } from '../../support/cli';
 import { writeCodexHistory } from '../../support/codexHistory';
+import { assertDollars } from '../../support/lines';
 import { RECORDINGS, Rollout, usageOf, used, useRecording } from '../../support/rollout';
 import { sumUsage, useSandbox } from '../../support/sandbox';
 
@@ -15,7 +16,6 @@ describe('Codex’s usage', () => {
   useSandbox((made) => (sandbox = made));
   const start = (options) => new Rollout(sandbox.codexRoot, options);
   const report = (...args) => lookout(sandbox, ['usage', '--json', ...args]).json();
-  const assertClose = (actual, expected) => assert.ok(Math.abs(actual - expected) < 1e-9, `${actual} ≠ ${expected}`);
 
   /** The history's reader and the cards' decoder must both find exactly these. */
   function assertCounts(usages) {
@@ -130,7 +130,7 @@ describe('Codex’s usage', () => {
       .answer('ok', used(100_000, 1000, { cached: 60_000, written: 10_000, reasoning: 400 }));
     const { usage, costUsd } = report().total;
     assert.deepEqual([usage.input, usage.cacheRead, usage.cacheWrite5m, usage.output], [30_000, 60_000, 10_000, 1000]);
-    assertClose(costUsd, (30_000 * 8 + 60_000 * 0.4 + 10_000 * 10 + 1000 * 40) / 1e6);
+    assertDollars(costUsd, (30_000 * 8 + 60_000 * 0.4 + 10_000 * 10 + 1000 * 40) / 1e6);
   });
 
   it('picks the long-context rate for each request', () => {
@@ -139,7 +139,7 @@ describe('Codex’s usage', () => {
       .answer('ok', used(272_000, 1000))
       .prompt('On')
       .answer('ok', used(272_001, 1000));
-    assertClose(report().total.costUsd, (272_000 * 2 + 1000 * 10 + 272_001 * 4 + 1000 * 15) / 1e6);
+    assertDollars(report().total.costUsd, (272_000 * 2 + 1000 * 10 + 272_001 * 4 + 1000 * 15) / 1e6);
   });
 
   it('prices each service tier', () => {
@@ -148,7 +148,7 @@ describe('Codex’s usage', () => {
     const costs = report('--by', 'session')
       .rows.map(({ costUsd }) => costUsd)
       .sort();
-    [0.5, 2, 2].forEach((factor, index) => assertClose(costs[index], standard * factor));
+    [0.5, 2, 2].forEach((factor, index) => assertDollars(costs[index], standard * factor));
   });
 
   it('leaves an unknown model unpriced, and never takes it for a known one', () => {
@@ -226,7 +226,7 @@ describe('Codex’s usage', () => {
     thread.count().answer('ok', used(2000, 0));
     const { usage, costUsd } = report().total;
     assert.deepEqual(usage, usageOf(thread.served));
-    assertClose(costUsd, (3000 * 8 * 0.5) / 1e6);
+    assertDollars(costUsd, (3000 * 8 * 0.5) / 1e6);
   });
 
   it('takes titles from the index, also when only that has changed, and never opens the credentials', () => {

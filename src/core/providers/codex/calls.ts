@@ -113,8 +113,10 @@ export class Calls {
       );
     const [open] = [...among(false), ...among(true)];
     this.open = this.open.filter((other) => other !== open);
-    if (open) return open.answered ? [] : ended(open, outcome);
-    return [{ type: 'call-recalled', call }, ...ended({ call, effects: [] }, outcome)];
+    if (open?.answered) return [];
+    if (open && (open.call.target !== null || call.target === null)) return ended(open, outcome);
+    const known = { ...call, id: open?.call.id ?? call.id };
+    return [{ type: 'call-recalled', call: known }, ...ended({ call: known, effects: [] }, outcome)];
   }
 }
 

@@ -62,7 +62,9 @@ export const launcher: Launcher = {
   prompt: {
     marker: '› ',
     otherMarkers: ['! '],
-    edge: '^─',
+    // The box is ruled, or else tinted and padded where the terminal tells its colours.
+    edge: '^(─|\\s*$)',
+    alwaysHints: true,
     scrolledEdge: '(?!)',
     busyHint: 'esc to interrupt\\)',
     busyWhenTinted: false,
