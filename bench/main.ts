@@ -1,4 +1,4 @@
-// npm run bench -- [report] [codex] [live] [dashboard] [reader] [hooks] [relay] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [codex] [live] [dashboard] [reader] [projects] [hooks] [relay] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -9,6 +9,7 @@ import { benchDashboard } from './dashboard';
 import { benchHooks } from './hooks';
 import { benchLive } from './live';
 import { report } from './measure';
+import { benchProjects } from './projects';
 import { benchReader } from './reader';
 import { benchRelay } from './relay';
 import { benchReport } from './report';
@@ -61,6 +62,7 @@ try {
   if (wants('hooks')) benchHooks(sandbox);
   if (wants('relay')) await benchRelay(sandbox);
   if (wants('codex')) benchCodex(sandbox);
+  if (wants('projects')) await benchProjects(Number(values.seed));
   const makeLarge = () => {
     console.log(`Seed ${values.seed}`);
     return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });

@@ -12,6 +12,9 @@ exports.activate = (context) => {
   const actions = {
     Start: () => require('./lookout-extension.cjs').activate(context),
     Dashboard: () => executeCommand('lookout.openDashboard'),
+    Projects: () => executeCommand('lookout.showProjects'),
+    List: () => executeCommand('lookout.listSessions'),
+    Launcher: () => executeCommand('lookout.launch'),
     Search: () => executeCommand('lookout.searchSessions'),
     Conversation: () => executeCommand('lookout.openConversation', { session: process.env.LOOKOUT_PROBE_SESSION }),
     Detail: () => executeCommand('lookout.showDetail', { session: process.env.LOOKOUT_PROBE_SESSION }),

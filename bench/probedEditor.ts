@@ -5,11 +5,11 @@ import { PROJECT, until } from '../test/support/sandbox';
 import { report } from './measure';
 
 /** An editor whose extension host runs probe.cjs in Lookout's place. `session` is the key whose detail it can open. */
-export async function startProbedEditor(sandbox, session = '') {
+export async function startProbedEditor(sandbox, session = '', folder = sandbox.folder('shop')) {
   const results = join(sandbox.home, 'probe.json');
   const probed = () => JSON.parse(readFileSync(results, 'utf8'));
   const env = { LOOKOUT_PROBE: results, LOOKOUT_PROBE_SESSION: session };
-  const editor = await Editor.start(sandbox, { folder: sandbox.folder('shop'), env, prepare: installProbe });
+  const editor = await Editor.start(sandbox, { folder, env, prepare: installProbe });
   async function finish() {
     await editor.command('Benchmark: End');
     return until(() => probed().startedAt && probed());
@@ -26,7 +26,17 @@ function installProbe(extension) {
   renameSync(join(extension, 'dist/extension.cjs'), join(extension, 'dist/lookout-extension.cjs'));
   copyFileSync(join(PROJECT, 'bench/probe.cjs'), join(extension, 'dist/extension.cjs'));
   const manifest = JSON.parse(readFileSync(join(extension, 'package.json'), 'utf8'));
-  for (const name of ['Start', 'Dashboard', 'Detail', 'Search', 'Conversation', 'End']) {
+  for (const name of [
+    'Start',
+    'Dashboard',
+    'Detail',
+    'Projects',
+    'List',
+    'Launcher',
+    'Search',
+    'Conversation',
+    'End',
+  ]) {
     manifest.contributes.commands.push({ command: `lookout.benchmark${name}`, title: `Benchmark: ${name}` });
   }
   writeFileSync(join(extension, 'package.json'), JSON.stringify(manifest));

@@ -1,5 +1,6 @@
 // What the hosts and the page say to each other. Types only. Times are epoch milliseconds.
 import type { ReaderAnswer, ReaderIntent, ReaderQuestion } from './readerProtocol';
+import type { ProjectsAnswer, ProjectsQuestion } from './projectsProtocol';
 
 export type Level = 'normal' | 'warning' | 'critical';
 
@@ -291,7 +292,8 @@ export type Question =
   | { type: 'detail'; id: string; agentId: string | null; charts: boolean }
   | { type: 'limits' }
   | { type: 'dashboard'; filter: DashboardFilter; table: SessionTable }
-  | { type: 'export'; filter: DashboardFilter; format: 'csv' | 'json' };
+  | { type: 'export'; filter: DashboardFilter; format: 'csv' | 'json' }
+  | ProjectsQuestion;
 
 export type Answer =
   | ReaderAnswer
@@ -301,7 +303,8 @@ export type Answer =
   | { type: 'detail'; detail: DetailView }
   | { type: 'limits'; limits: LimitRow[] }
   | { type: 'dashboard'; dashboard: Dashboard }
-  | { type: 'export'; name: string; text: string };
+  | { type: 'export'; name: string; text: string }
+  | ProjectsAnswer;
 
 export type HostMessage =
   /** `cards` has only those that changed since the last message. */

@@ -6,6 +6,8 @@ import { Library } from './live/library';
 import { calendarFor } from './model/days';
 import { keyOf } from './model/session';
 import { streamSearch } from './search/streamed';
+import { foldersFor } from './projects/folders';
+import { PastSessions } from './projects/pastSessions';
 import { tallyOf } from './usage/tally';
 import { dashboardOf, type Period } from './view/dashboard';
 import { detailViewOf } from './view/detail';
@@ -13,9 +15,21 @@ import { exportOf } from './view/export';
 import { limitRowsOf } from './view/limits';
 
 /** The least time between two answers to one question. */
-const GAPS = { detail: 150, limits: 0, dashboard: SECOND, export: 0, conversation: 100, item: 0, markdown: 0 };
+const GAPS = {
+  folders: 200,
+  past: 200,
+  detail: 150,
+  limits: 0,
+  dashboard: SECOND,
+  export: 0,
+  conversation: 100,
+  item: 0,
+  markdown: 0,
+};
 /** On a machine with few cores, reading old sessions would slow the page while it draws its first answer. */
 const HEAD_START = 300;
+/** Folders come and go with no event to say so. */
+const FOLDERS_LAST = 9 * SECOND;
 /** In requests. */
 const WORTH_PREPARING = 10_000;
 
@@ -34,6 +48,7 @@ interface Enquiry {
 export class Enquiries {
   private readonly open = new Set<Enquiry>();
   private readonly libraries: Library[];
+  private readonly past: PastSessions;
   private config: unknown;
   private isPrepared = false;
   private answerTimer?: NodeJS.Timeout;
@@ -41,6 +56,7 @@ export class Enquiries {
 
   constructor(private readonly engine: Engine) {
     this.libraries = engine.trackers.map((tracker) => new Library(tracker));
+    this.past = new PastSessions(engine, this.libraries);
     engine.onPublish = () => this.answerAll();
   }
 
@@ -52,7 +68,8 @@ export class Enquiries {
       reply,
       inputs: [],
       answer: '',
-      askedAt: performance.now(),
+      // A tree has no page to draw, and so needs no head start.
+      askedAt: question.type === 'past' ? -Infinity : performance.now(),
       answeredAt: -Infinity,
       unreviewed: [],
     };
@@ -127,7 +144,20 @@ export class Enquiries {
       return { type: 'detail', detail: detailViewOf(dossier, snapshot, question) };
     }
 
+    if (question.type === 'folders') {
+      const isComplete = engine.requireHistory();
+      const open = this.past.openProjects();
+      if (!isNew(isComplete && this.past.index, open.join('\0'), Math.floor(now / FOLDERS_LAST))) return null;
+      return { ...foldersFor(question, [...open, ...(isComplete ? this.past.projects() : [])]), isComplete };
+    }
+
     if (!engine.requireHistory()) return waiting;
+    if (question.type === 'past') {
+      if (!isNew(this.past.closed(), ...libraries.map(({ revision }) => revision))) return null;
+      const { past, unreviewed } = this.past.answer(question, now);
+      enquiry.unreviewed = unreviewed;
+      return past;
+    }
     const revisions = libraries.flatMap(({ revision, tracker }) => [revision, tracker.books.table.revision]);
     if (!isNew(snapshot, engine.config, calendarFor()(now), ...revisions)) return null;
     const period = this.periodOf(question.filter, now);
@@ -175,7 +205,8 @@ export class Enquiries {
   }
 
   private steerLibraries(): void {
-    const enquiries = [...this.open];
+    // The few rows of a tree come before the thousands of a dashboard.
+    const enquiries = [...this.open].sort((a, b) => a.unreviewed.length - b.unreviewed.length);
     const lookedAt = enquiries.flatMap(({ question }) =>
       question.type === 'detail' ? [this.locate(question.id)] : [],
     );

@@ -33,6 +33,22 @@ export function inUse<Found extends { agent: string; named: boolean; exists: boo
   return agents.size === 0 ? roots : roots.filter(({ agent }) => agents.has(agent));
 }
 
+/** What to change in the environment for the agent to use `root`, or else the first of its folders. Null unsets. */
+export function variablesFor(
+  { rootVariable, homeFolder }: Provider,
+  root: string | null,
+  { env, home }: { env: Environment; home: string },
+): Record<string, string | null> {
+  const listed = foldersIn(env[rootVariable]);
+  const isRoot = (path: string) => root === null || realPath(expandHome(path, home)) === root;
+  const spelling = listed.find(isRoot);
+  // Only Lookout takes a list of folders there.
+  if (spelling) return listed.length > 1 ? { [rootVariable]: spelling } : {};
+  // Told of its usual folder, an agent may look in there for what it otherwise keeps beside it, such as its login.
+  if (isRoot(join(home, homeFolder))) return listed.length > 0 ? { [rootVariable]: null } : {};
+  return { [rootVariable]: root };
+}
+
 /** A variable's value: folders separated by commas. */
 export function foldersIn(list: string | undefined): string[] {
   return (list ?? '').split(',').flatMap((path) => path.trim() || []);

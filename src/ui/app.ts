@@ -27,6 +27,7 @@ import { Fleet } from './fleet/fleet';
 import { registerFileLinks } from './fleet/links';
 import { Starter } from './fleet/starter';
 import { FloatingPanel } from './floatingPanel';
+import { workspacePaths } from './folders';
 import { Log } from './log';
 import { PullRequests } from './pullRequests';
 import { ReaderTabs } from './readerTabs';
@@ -70,12 +71,14 @@ export class App implements vscode.Disposable {
   readonly pullRequests: PullRequests;
   /** Lookout's own folder. */
   readonly ownHome: string;
+  readonly starter: Starter;
+  readonly rendered = new vscode.EventEmitter<void>();
+  readonly engine: EngineThread;
   private readonly statusBar = new StatusBar();
   private readonly terminals = new Terminals(() => this.render());
   private readonly overlay = new Overlay();
   private readonly memory: CardMemory;
   private readonly subscriptions: { dispose(): unknown }[];
-  private readonly engine: EngineThread;
   private readonly adviceAlerts: AdviceAlerts;
   private readonly alerts: Alerts;
   private workspace = currentWorkspace();
@@ -83,7 +86,7 @@ export class App implements vscode.Disposable {
   constructor(
     readonly context: vscode.ExtensionContext,
     private readonly env: Environment,
-    private readonly home: string,
+    readonly home: string,
   ) {
     this.engine = this.startEngine();
     this.ownHome = lookoutHome(env, home);
@@ -104,8 +107,9 @@ export class App implements vscode.Disposable {
     this.sidebar = new Sidebar(pages, () => void offerTour(context, claims));
     this.floating = new FloatingPanel(pages);
     this.dashboard = new DashboardTab(context, pages, this.setup);
+    this.starter = new Starter(machine, this.ownHome, assets);
     this.fleet = new Fleet(context.workspaceState, this.terminals, {
-      starter: new Starter(machine, this.ownHome, assets),
+      starter: this.starter,
       memory: this.memory,
       onChange: render,
     });
@@ -143,6 +147,11 @@ export class App implements vscode.Disposable {
 
   sessionOf(key: string): Session | undefined {
     return this.sessions.find((session) => keyOf(session) === key);
+  }
+
+  /** Whether its terminal is in this window. */
+  isHere(session: Session): boolean {
+    return this.terminals.of(session) !== undefined;
   }
 
   /** Those with a terminal in this window, in the order of their cards. */
@@ -217,7 +226,7 @@ export class App implements vscode.Disposable {
     }));
   }
 
-  private engineSetup(): EngineSetup {
+  engineSetup(): EngineSetup {
     return { env: { ...this.env }, home: this.home, extraRoots: extraRoots() };
   }
 
@@ -245,7 +254,7 @@ export class App implements vscode.Disposable {
       active: this.active,
       demo: false,
       inWorkspace: (session) => this.workspace.has(session),
-      isHere: (session) => this.terminals.of(session) !== undefined,
+      isHere: (session) => this.isHere(session),
       steeringOf: (session) => this.fleet.steeringOf(keyOf(session)),
       pullRequestOf: (session) => this.pullRequests.rowOf(session),
     };
@@ -269,10 +278,10 @@ export class App implements vscode.Disposable {
     this.fleet.dressActiveTerminal(active);
     this.current = active && active.state !== 'closed' ? active : newestOf(sessions, viewpoint.inWorkspace);
     this.statusBar.show(sessions, this.current);
+    this.rendered.fire();
   }
 }
 
 function currentWorkspace(): Workspace {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  return new Workspace(folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath));
+  return new Workspace(workspacePaths());
 }

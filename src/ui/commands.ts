@@ -32,9 +32,11 @@ const commands = {
   showMenu,
 } satisfies Record<string, (app: App, argument?: unknown) => unknown>;
 
-const MENU: { label: string; command: keyof typeof commands }[] = [
+const MENU: { label: string; command: string }[] = [
   { label: '$(list-flat) Show Sessions', command: 'showSessions' },
   { label: '$(add) New Session', command: 'newSession' },
+  { label: '$(rocket) Launch Session…', command: 'launch' },
+  { label: '$(history) List Sessions…', command: 'listSessions' },
   { label: '$(info) Show Session Detail', command: 'showDetail' },
   { label: '$(search) Search Sessions', command: 'searchSessions' },
   { label: '$(graph) Open Dashboard', command: 'openDashboard' },
@@ -104,5 +106,5 @@ async function showMenu(app: App): Promise<void> {
   const isWrapped = app.snapshot.sessions.some(({ state, statusLine }) => state !== 'closed' && statusLine);
   const items = MENU.filter(({ command }) => !isWrapped || command !== 'wrapStatusLine');
   const choice = await vscode.window.showQuickPick(items, { title: 'Lookout' });
-  if (choice) await commands[choice.command](app);
+  if (choice) await vscode.commands.executeCommand(`lookout.${choice.command}`);
 }

@@ -177,7 +177,7 @@ describe('managing closed sessions', function () {
     const { status, stderr } = answering('y\n', 'delete', 'abcd');
     assert.match(
       stderr,
-      /^This removes [\d.]+ kB for good:\n[^]*file-history[^]*spend stays[^]*“Cart total”\)\? \[y\/N\]/,
+      /^This removes the conversation for good.*[\d.]+ kB\):\n[^]*file-history[^]*spend stays[^]*“Cart total”\)\? \[y\/N\]/,
     );
     assert.equal(status, 0);
     assert.deepEqual([contents(sandbox.root), contents(outside)], [kept, beyond]);

@@ -24,6 +24,7 @@ const BERTHS = {
       launchId: 'l',
       model: 'opus',
       effort: null,
+      root: '/home/me/.claude-work',
       titledSession: null,
     },
   ],

@@ -23,9 +23,10 @@ export function launchBrowser(sandbox) {
   return chromium.launch({ executablePath, args: QUIET, env: sandbox.env });
 }
 
-export async function assertAccessible(frame) {
+/** `within` is a selector, for a part of the editor's own page. */
+export async function assertAccessible(frame, within = null) {
   await frame.evaluate(axe.source);
-  const { violations } = await frame.evaluate('axe.run({ iframes: false })');
+  const { violations } = await frame.evaluate(`axe.run(${JSON.stringify(within)} ?? document, { iframes: false })`);
   assert.deepEqual(
     violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`)),
     [],

@@ -200,15 +200,15 @@ class Transcript {
   }
 }
 
-/** Fills `root`. With `single`, it all goes in one file. Returns the sessions and their total. */
-export function writeHistory(root, { megabytes, seed, single = false }) {
+/** Fills `root`. With `single`, it all goes in one file, and with `count` in that many sessions. Returns the sessions and their total. */
+export function writeHistory(root, { megabytes, seed, single = false, count = 0, parent = '/home/dev' }) {
   const history = new History(new Dice(seed));
   const { dice } = history;
   const target = megabytes * 1e6;
   const lastIn = new Map();
   const sessions = [];
-  while (history.bytes < target) {
-    const cwd = `/home/dev/project-${Math.floor((3 + Math.sqrt(megabytes)) * dice.next() ** 2.5)}`;
+  while (count ? sessions.length < count : history.bytes < target) {
+    const cwd = `${parent}/project-${Math.floor((3 + Math.sqrt(megabytes)) * dice.next() ** 2.5)}`;
     const time = END - (single ? 90 : 5 + dice.below(85)) * DAY;
     const session = {
       id: dice.uuid(),
@@ -224,10 +224,10 @@ export function writeHistory(root, { megabytes, seed, single = false }) {
       session,
       join(root, 'projects', cwd.replaceAll('/', '-'), `${session.id}.jsonl`),
     );
-    const size = single ? target : dice.size(250_000, 1.7, Math.min(target / 10, 80e6));
+    const size = single ? target : dice.size(count ? target / count / 4 : 250_000, 1.7, Math.min(target / 10, 80e6));
     if (lastIn.has(cwd) && dice.chance(0.08)) main.copy(lastIn.get(cwd));
     do main.turn(dice.size(5, 1.1, 120));
-    while (main.bytes < size && history.bytes < target);
+    while (main.bytes < size && (count > 0 || history.bytes < target));
     main.write({ type: 'ai-title', aiTitle: `Session ${sessions.length}`, sessionId: session.id });
     main.flush();
     lastIn.set(cwd, main);

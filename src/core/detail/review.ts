@@ -1,12 +1,15 @@
+import type { Row } from '../../projectsProtocol';
 import { roundUp, type FindingKind } from '../advisor/roundUp';
 import { maxBy } from '../advisor/rule';
 import type { Calendar } from '../model/days';
 import type { Finding, Grade } from '../model/session';
+import { rowOf } from '../view/row';
 import type { Dossier } from './dossier';
 
 /** What is worth keeping of a session after its files have been read and let go. */
 export interface Review {
   title: string | null;
+  row?: Row;
   grade: Grade | null;
   subscribes: boolean;
   /** As a share of its window. */
@@ -21,6 +24,7 @@ export function reviewOf({ session, story, advice }: Dossier, calendar: Calendar
   const peak = maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens;
   return {
     title: session.title,
+    row: rowOf(session),
     grade: advice.grade,
     subscribes: session.billing === 'subscription',
     peakContext: peak && session.context ? peak / session.context.window : null,

@@ -9,6 +9,8 @@ export interface Berth {
   agent: string;
   sessionId: string;
   cwd: string;
+  /** The agent's folder that has its transcript. Null for the one that the agent uses by itself. */
+  root: string | null;
   title: string | null;
   /** False while there is no conversation to resume. */
   prompted: boolean;
@@ -37,6 +39,7 @@ export function berthsFrom(stored: unknown): Berth[] {
       agent,
       sessionId,
       cwd,
+      root: asText(berth.root),
       title: asText(berth.title),
       prompted: berth.prompted === true,
       startedAt: asNumber(berth.startedAt) ?? 0,

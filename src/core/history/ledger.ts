@@ -8,6 +8,8 @@ const LONGEST_TITLE = 100;
 export interface SessionRecord {
   id: string;
   project?: string;
+  /** Where it began, if that is not the project's root. */
+  cwd?: string;
   userTitle?: string;
   agentTitle?: string;
 }
@@ -36,19 +38,22 @@ export class Ledger {
   readonly table = new RequestTable();
   readonly sessions = new Map<string, SessionRecord>();
   readonly files = new Map<string, FileRecord>();
+  merges = 0;
 
   /** Where the two differ on a title or a file, `newer` is taken. A session keeps its first project. */
   merge(newer: LedgerData): void {
+    this.merges += 1;
     this.table.merge(newer.table);
     for (const session of newer.sessions) this.describe(session);
     for (const file of newer.files) this.files.set(file.path, file);
   }
 
-  describe({ id, project, userTitle, agentTitle }: SessionRecord): void {
+  describe({ id, project, cwd, userTitle, agentTitle }: SessionRecord): void {
     const known = this.sessions.get(id);
     this.sessions.set(id, {
       id,
       project: known?.project ?? project,
+      cwd: known?.cwd ?? cwd,
       userTitle: userTitle ?? known?.userTitle,
       agentTitle: agentTitle ?? known?.agentTitle,
     });

@@ -121,7 +121,8 @@ class Scanner implements LineSink, UsageSink {
 
   located(cwd: string): void {
     this.wantsLocation = false;
-    this.ledger.describe({ id: this.sessionId, project: this.repositories.projectOf(cwd) });
+    const project = this.repositories.projectOf(cwd);
+    this.ledger.describe({ id: this.sessionId, project, cwd: cwd === project ? undefined : cwd });
   }
 
   titled(by: 'user' | 'agent', title: string | null): void {

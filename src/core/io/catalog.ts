@@ -53,6 +53,8 @@ export class Catalog {
   /** Asked of a file that only its first line can place. True leaves it unopened, and out of the catalog. */
   passesOver: (path: string) => boolean = () => false;
   exists = false;
+  /** Goes up when one of the `transcripts` comes or goes. */
+  revision = 0;
 
   constructor(
     private readonly provider: Provider,
@@ -63,6 +65,11 @@ export class Catalog {
 
   sessionIds(): string[] {
     return [...this.sessions].filter(([, { files, folders }]) => files.size + folders.size > 0).map(([id]) => id);
+  }
+
+  /** The sessions' own lines, as far as they are known without listing any session's folder. */
+  transcripts(): CatalogFile[] {
+    return [...this.files.values()].filter((file) => this.isTranscript(file));
   }
 
   /** All of a session's files. Its own folders are listed the first time that it is asked for. */
@@ -165,6 +172,7 @@ export class Catalog {
       const { format, role, archived } = placement;
       const file = { format, thread, role, archived, sessionId, path };
       this.files.set(path, file);
+      if (this.isTranscript(file)) this.revision += 1;
       this.entriesOf(sessionId).files.set(path, file);
       this.onChange(sessionId);
       return true;
@@ -181,6 +189,7 @@ export class Catalog {
 
   private remove(path: string): void {
     const [file, folder] = [this.files.get(path), this.folders.get(path)];
+    if (file && this.isTranscript(file)) this.revision += 1;
     for (const name of folder?.names ?? []) this.remove(join(path, name));
     for (const map of [this.files, this.folders, this.unreadable]) map.delete(path);
     const sessionId = folder?.placement.kind === 'session-folder' ? folder.placement.sessionId : file?.sessionId;
@@ -188,6 +197,10 @@ export class Catalog {
     this.entriesOf(sessionId).files.delete(path);
     this.entriesOf(sessionId).folders.delete(path);
     this.onChange(sessionId);
+  }
+
+  private isTranscript(file: CatalogFile): boolean {
+    return isOwnLines(file) && this.kindOf(file.path.slice(0, file.path.lastIndexOf(sep))) === 'shelf';
   }
 
   private entriesOf(sessionId: string): SessionEntries {

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isFolder } from './paths';
+import { isFolder, isWithin, realPath } from './paths';
 
 /** Where worktrees are kept by convention: all that is left to go on once one has been removed. */
 const WORKTREE_FOLDER = /[\\/](?:\.claude[\\/]worktrees|\.worktrees)[\\/].*$/;
@@ -22,6 +22,24 @@ export class Repositories {
   branchOf(folder: string): string | null {
     const { gitFolder } = this.checkoutOf(folder);
     return gitFolder && (/^ref: refs\/heads\/(.+)/.exec(readPointer(join(gitFolder, 'HEAD')))?.[1] ?? null);
+  }
+
+  /** Those that git knows and those in the usual folders, if they are on the disk. */
+  worktreesOf(project: string): string[] {
+    const known = pathsIn(join(this.checkoutOf(project).gitFolder ?? project, 'worktrees')).flatMap((entry) => {
+      const pointer = readPointer(join(entry, 'gitdir'));
+      return pointer ? realPath(dirname(resolve(entry, pointer))) : [];
+    });
+    // A branch such as "fix/cart" leaves a folder above its worktree.
+    const usual = [join(project, '.worktrees'), join(project, '.claude', 'worktrees')]
+      .flatMap(pathsIn)
+      .map(realPath)
+      .filter((path) => !known.some((worktree) => isWithin(path, worktree)));
+    return [...known, ...usual].filter((path) => path !== project && isFolder(path)).sort();
+  }
+
+  isWorktree(folder: string): boolean {
+    return this.worktreesOf(this.projectOf(folder)).includes(folder);
   }
 
   forget(): void {
@@ -54,6 +72,14 @@ function findCheckout(folder: string): Checkout | null {
   }
   const parent = dirname(folder);
   return parent === folder ? null : findCheckout(parent);
+}
+
+function pathsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
 }
 
 function readPointer(path: string): string {

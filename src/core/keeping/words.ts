@@ -21,9 +21,10 @@ export function whatGoes(all: readonly Belongings[], mostPaths: number): string[
   const bytes = all.reduce((sum, one) => sum + one.bytes, 0);
   const more = paths.length - mostPaths;
   return [
-    `This removes ${fileSize(bytes)} for good:`,
+    `This removes the conversation${all.length > 1 ? 's' : ''} for good, sub-agents included (${fileSize(bytes)}):`,
     ...paths.slice(0, mostPaths),
     ...(more > 0 ? [`and ${counted(more, 'other')}`] : []),
+    '',
     'The spend stays in the usage history.',
   ];
 }

@@ -74,6 +74,10 @@ export class Library {
     for (const id of this.reviews.keys()) if (this.tracker.followed(id)) this.reviews.delete(id);
   }
 
+  forgetReview(id: string): void {
+    this.reviews.delete(id);
+  }
+
   /** For when prices or thresholds have changed. */
   forget(): void {
     this.summed = null;

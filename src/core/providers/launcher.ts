@@ -55,8 +55,8 @@ export interface Launcher {
   installAdvice: string;
   /** Where its installers put it, under the home folder. */
   installFolders: readonly string[];
-  /** The agent's own editor extension, and the folder in it that holds a copy of the CLI. */
-  extension?: { id: string; folder: string };
+  /** The agent's own editor extension, the folder in it that holds a copy of the CLI, and what opens its panel. */
+  extension?: { id: string; folder: string; panelCommand?: string };
   /** What a session sets for the programs that it runs. A session that inherits them takes itself for a child. */
   parentVariables: readonly string[];
   models: readonly Choice[];

@@ -19,7 +19,7 @@ function keyIn(app: App, argument: unknown): string | null {
 }
 
 /** In an untrusted workspace Lookout only observes: an agent would run that workspace's hooks. */
-function mayAct(): boolean {
+export function mayAct(): boolean {
   if (!vscode.workspace.isTrusted)
     void vscode.window.showWarningMessage('Lookout only observes until you trust this workspace.');
   return vscode.workspace.isTrusted;
@@ -51,11 +51,11 @@ function forAgent(
   });
 }
 
-function say(text: string): void {
+export function say(text: string): void {
   void vscode.window.showInformationMessage(asToastText(text));
 }
 
-async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
 }
 
@@ -69,10 +69,10 @@ async function mayEnd(members: readonly Member[], action: 'Close' | 'Restart'): 
   );
 }
 
-async function launch(app: App, what: 'agent' | 'agent-with-choices' | 'shell'): Promise<void> {
+export async function launch(app: App, what: 'agent' | 'agent-with-choices' | 'shell', place?: string): Promise<void> {
   if (!mayAct()) return;
-  const provider = what === 'shell' ? null : await pickProvider(app.agentsInUse());
-  const folder = provider === undefined ? undefined : await pickFolder();
+  const provider = what === 'shell' ? null : await pickProvider(app.agentsInUse(), what === 'agent-with-choices');
+  const folder = provider === undefined ? undefined : (place ?? (await pickFolder()));
   if (provider === undefined || folder === undefined) return;
   const choices = provider && what === 'agent-with-choices' ? await pickChoices(provider, folder) : {};
   if (choices) app.fleet.launch(provider, folder, choices);

@@ -67,20 +67,31 @@ export class Fleet implements vscode.Disposable {
 
   /** With no provider, a plain shell. */
   launch(provider: Launchable | null, folder: string, { model, effort, ...first }: LaunchChoices = {}): Member {
+    return this.start(provider, folder, { model: model ?? null, effort: effort ?? null }, first);
+  }
+
+  /** For a closed session that has no member. */
+  resume(provider: Launchable, folder: string, past: Pick<Berth, 'sessionId' | 'title' | 'root'>): Member {
+    return this.start(provider, folder, { ...past, prompted: true });
+  }
+
+  private start(provider: Launchable | null, folder: string, given: Partial<Berth>, first?: FirstMessage): Member {
     const berth: Berth = {
       id: randomUUID(),
       agent: provider?.id ?? SHELL,
       sessionId: randomUUID(),
       cwd: realPath(folder),
+      root: null,
       title: null,
       prompted: false,
       startedAt: Date.now(),
       pid: null,
       pidAt: 0,
       launchId: null,
-      model: model ?? null,
-      effort: effort ?? null,
+      model: null,
+      effort: null,
       titledSession: null,
+      ...given,
     };
     const member = new Member(berth, provider, this.host, first);
     this.members = [...this.members, member];
@@ -107,7 +118,8 @@ export class Fleet implements vscode.Disposable {
       if (pid !== null) member.observe(open, this.terminals.withPid(pid));
       // It was resumed somewhere else, and must not be started twice.
       const isElsewhere = (session: Session) => keyOf(session) === member.key && !lineageOf(session).includes(pid ?? 0);
-      if (member.hasEnded && open.some(isElsewhere)) this.remove(member);
+      const isArchived = (session: Session) => session.archived && keyOf(session) === member.key;
+      if (member.hasEnded && (open.some(isElsewhere) || sessions.some(isArchived))) this.remove(member);
     }
     this.save();
     return this.members.flatMap(({ berth, standing, session }) =>

@@ -1,22 +1,24 @@
 import * as vscode from 'vscode';
 import type { Choice } from '../../core/providers/launcher';
+import { browseForFolder, workspacePaths } from '../folders';
 import { withoutIcons } from '../plainText';
 import { launchableProviders, type LaunchChoices } from './fleet';
 import type { Launchable } from './starter';
 
 /** Asks only where there is a choice. Undefined if the user backs out. */
 export async function pickFolder(): Promise<string | undefined> {
-  const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === 'file') ?? [];
-  if (folders.length === 1) return folders[0]?.uri.fsPath;
+  const folders = workspacePaths();
+  if (folders.length === 1) return folders[0];
   if (folders.length > 1)
     return (await vscode.window.showWorkspaceFolderPick({ placeHolder: 'Start in which folder?' }))?.uri.fsPath;
-  return (
-    await vscode.window.showOpenDialog({ canSelectFiles: false, canSelectFolders: true, openLabel: 'Start Here' })
-  )?.[0]?.fsPath;
+  return browseForFolder('Start Here');
 }
 
-export async function pickProvider(inUse: readonly string[]): Promise<Launchable | undefined> {
-  const all = launchableProviders().filter(({ id }) => inUse.includes(id));
+export async function pickProvider(inUse: readonly string[], ignoresDefault = false): Promise<Launchable | undefined> {
+  const chosen = vscode.workspace.getConfiguration('lookout').get('defaultAgent');
+  const usual = launchableProviders().find(({ id }) => id === chosen);
+  if (usual && !ignoresDefault) return usual;
+  const all = launchableProviders().filter((provider) => provider === usual || inUse.includes(provider.id));
   if (all.length < 2) return all[0];
   return (await vscode.window.showQuickPick(all.map((provider) => ({ label: provider.name, provider }))))?.provider;
 }

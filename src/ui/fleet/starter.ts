@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Berth } from '../../core/fleet/berth';
-import { findCli, type Machine } from '../../core/launch/findProgram';
+import { findCli, type Machine, type Search } from '../../core/launch/findProgram';
 import { planLaunch, stateServer } from '../../core/launch/plan';
 import { oneLine } from '../../core/model/text';
 import type { Launcher } from '../../core/providers/launcher';
 import type { Provider } from '../../core/providers/provider';
-import { foldersIn } from '../../core/roots';
+import { variablesFor } from '../../core/roots';
 import { RelayFolder } from '../../hooks/relay/folder';
 import type { RelayLaunch } from '../../hooks/relay/protocol';
 import { throughRelay, withoutRelay, type TerminalCommand } from '../../hooks/relay/start';
@@ -67,22 +67,27 @@ export class Starter {
     this.hasRelays = false;
   }
 
-  private plan({ id, launcher, rootVariable }: Launchable, berth: Berth, first: FirstMessage): RelayLaunch {
-    const settings = vscode.workspace.getConfiguration(`lookout.${id}`);
-    const program = findCli(launcher, {
+  /** Where to look for an agent's program. */
+  searchFor({ id, launcher }: Launchable): Search {
+    const name = `lookout.${id}.command`;
+    return {
       ...this.machine,
-      setting: { name: `lookout.${id}.command`, value: settings.get<string>('command') },
+      setting: { name, value: vscode.workspace.getConfiguration().get<string>(name) },
       extensionFolder: launcher.extension && vscode.extensions.getExtension(launcher.extension.id)?.extensionPath,
-    });
+    };
+  }
+
+  private plan(provider: Launchable, berth: Berth, first: FirstMessage): RelayLaunch {
+    const { id, launcher } = provider;
+    const settings = vscode.workspace.getConfiguration(`lookout.${id}`);
+    const program = findCli(launcher, this.searchFor(provider));
     const server = settings.get<boolean>('updateState')
       ? stateServer(process.execPath, join(this.assets, 'lookout.cjs'))
       : null;
     const { sessionId, cwd, model, effort, prompted } = berth;
     const request = { sessionId, cwd, model, effort, stateServer: server, ...first };
     const launch = planLaunch(launcher, program, { kind: prompted ? 'resume' : 'new', ...request }, berth.id);
-    // Only Lookout takes a list of folders there.
-    const [root, another] = foldersIn(this.machine.env[rootVariable]);
-    return root && another ? { ...launch, env: { ...launch.env, [rootVariable]: root } } : launch;
+    return { ...launch, env: { ...launch.env, ...variablesFor(provider, berth.root, this.machine) } };
   }
 
   private commandFor(launch: RelayLaunch): { launchId: string | null; command: TerminalCommand } {

@@ -19,7 +19,11 @@ export const launcher: Launcher = {
   command: 'claude',
   installAdvice: 'Install Claude Code (https://code.claude.com/docs/en/setup)',
   installFolders: ['.local/bin', '.claude/local'],
-  extension: { id: 'anthropic.claude-code', folder: 'resources/native-binary' },
+  extension: {
+    id: 'anthropic.claude-code',
+    folder: 'resources/native-binary',
+    panelCommand: 'claude-vscode.editor.openLast',
+  },
   parentVariables: [
     'AI_AGENT',
     'CLAUDECODE',

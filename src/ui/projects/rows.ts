@@ -1,0 +1,82 @@
+// The one place where the tree, the list and the launcher learn what a session is, and what can be done with it.
+import { keyOf, type Session } from '../../core/model/session';
+import { holds } from '../../core/projects/bounds';
+import { providers } from '../../core/providers';
+import type { Provider } from '../../core/providers/provider';
+import { inStartOrder } from '../../core/view/board';
+import { rowOf } from '../../core/view/row';
+import { age, MINUTE } from '../../format';
+import type { Bounds, Past, Row } from '../../projectsProtocol';
+import type { App } from '../app';
+
+export type Action = 'resume' | 'read' | 'rename' | 'archive' | 'unarchive' | 'delete';
+
+export interface SessionRow extends Row {
+  root: string | null;
+  agentName: string;
+  /** Null for a closed one. `active` is in this window's active terminal. */
+  place: 'active' | 'here' | 'elsewhere' | null;
+  actions: Action[];
+}
+
+const ICONS = { working: 'pulse', 'needs-input': 'bell-dot', error: 'error', idle: 'terminal', closed: 'comment' };
+
+function providerOf(agent: string): Provider | undefined {
+  return providers.find(({ id }) => id === agent);
+}
+
+/** A process that cannot be checked may still hold a session that looks closed. */
+export function mayBeOpen(session: Session | undefined): boolean {
+  return session !== undefined && (session.state !== 'closed' || session.process !== null);
+}
+
+/** With no folder, all of them. */
+export function openSessionsIn(app: App, folder: Bounds | null): Session[] {
+  return app.sessions.filter((session) => session.state !== 'closed' && (!folder || holds(folder, session)));
+}
+
+/** The newest first. */
+export function openRows(app: App, folder: Bounds | null): SessionRow[] {
+  return inStartOrder(openSessionsIn(app, folder))
+    .reverse()
+    .map((session) => {
+      const isHere = app.isHere(session) || app.fleet.memberOf(keyOf(session)) !== undefined;
+      return completed(rowOf(session), null, session === app.active ? 'active' : isHere ? 'here' : 'elsewhere');
+    });
+}
+
+/** This window knows of a session that it has just resumed before the engine does, and of a name given to a card. */
+export function closedRows(app: App, past: Past): SessionRow[] {
+  const shown = new Map(app.sessions.map((session) => [keyOf(session), session]));
+  return past.rows.flatMap((row) => {
+    const session = shown.get(row.key);
+    if (session && session.state !== 'closed') return [];
+    return completed({ ...row, title: session?.title ?? row.title }, row.root, mayBeOpen(session) ? 'elsewhere' : null);
+  });
+}
+
+export function iconOf({ state, archived }: Row): string {
+  return archived ? 'archive' : ICONS[state];
+}
+
+/** "2h · 34% · ~$1.20". Room is short, so an open one has its state first, and an age only once it is not "now". */
+export function figuresOf({ state, status, lastActiveAt, context, cost }: Row, now: number): string {
+  const isOpen = state !== 'closed';
+  const when = lastActiveAt && !(isOpen && now - lastActiveAt < MINUTE) && age(now - lastActiveAt);
+  return [isOpen && status, when, context?.label, cost].filter(Boolean).join(' · ');
+}
+
+function completed(row: Row, root: string | null, place: SessionRow['place']): SessionRow {
+  const provider = providerOf(row.agent);
+  const [keeper, { archived }] = [place === null && root !== null ? provider?.keeper : undefined, row];
+  const offers: Record<Action, boolean> = {
+    resume: place === null && !archived && row.cwd !== null && provider?.launcher !== undefined,
+    read: provider?.narratorOf !== undefined,
+    rename: !archived && keeper?.rename !== undefined,
+    archive: !archived && keeper?.archive !== undefined,
+    unarchive: archived && keeper?.unarchive !== undefined,
+    delete: keeper?.delete !== undefined,
+  };
+  const actions = (Object.keys(offers) as Action[]).filter((action) => offers[action]);
+  return { ...row, root, place, actions, agentName: provider?.name ?? row.agent };
+}

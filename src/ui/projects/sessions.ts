@@ -1,0 +1,105 @@
+// What the tree, the list and the launcher do with a session.
+import * as vscode from 'vscode';
+import { renamed } from '../../core/fleet/arrangement';
+import { isFolder } from '../../core/io/paths';
+import { runErrand, type Change, type Outcome } from '../../core/keeping/errand';
+import { faultInTitle, tidyTitle, whatGoes } from '../../core/keeping/words';
+import { oneLine, printable } from '../../core/model/text';
+import { counted } from '../../format';
+import type { App } from '../app';
+import { confirm, mayAct } from '../fleet/commands';
+import { launchableProviders } from '../fleet/fleet';
+import { asToastText } from '../plainText';
+import { mayBeOpen, type SessionRow } from './rows';
+
+const MOST_NAMED = 8;
+
+/** To its terminal, or resumed. One that runs elsewhere shows its details, and one that cannot run its conversation. */
+export async function goTo(app: App, row: SessionRow): Promise<void> {
+  const { key, agent, title, root, actions } = row;
+  const isTaken = () => app.fleet.memberOf(key) !== undefined || mayBeOpen(app.sessionOf(key));
+  const provider = launchableProviders().find(({ id }) => id === agent);
+  if (row.archived) return look(row);
+  if (!isTaken()) {
+    if (!provider || !actions.includes('resume') || !vscode.workspace.isTrusted) return look(row);
+    const folder = await folderToResumeIn(row);
+    if (folder === null) return;
+    if (!isTaken()) app.fleet.resume(provider, folder, { sessionId: key.slice(agent.length + 1), title, root });
+  }
+  if (!app.open(key)) await app.sidebar.showDetail(key);
+}
+
+async function look({ key, actions }: SessionRow): Promise<void> {
+  const command = actions.includes('read') ? 'lookout.openConversation' : 'lookout.showDetail';
+  await vscode.commands.executeCommand(command, { session: key });
+}
+
+/** A worktree is often removed once its work is merged. Where nothing is left, the launch's own card says so. */
+async function folderToResumeIn({ cwd, project }: SessionRow): Promise<string | null> {
+  if (cwd === null || isFolder(cwd) || project === null || !isFolder(project)) return cwd;
+  const question = `Resume in ${printable(project)}?`;
+  return (await confirm(question, `Its own folder, ${printable(cwd)}, is gone.`, 'Resume')) ? project : null;
+}
+
+export async function rename(app: App, row: SessionRow): Promise<void> {
+  if (!mayAct()) return;
+  const text = await vscode.window.showInputBox({
+    title: 'Rename Session',
+    prompt: `${row.agentName} shows the new name too.`,
+    value: row.title,
+    validateInput: faultInTitle,
+  });
+  if (text !== undefined) await change(app, [row], { type: 'rename', title: tidyTitle(text) });
+}
+
+export async function remove(app: App, rows: readonly SessionRow[]): Promise<void> {
+  if (!mayAct()) return;
+  const checked = await run(app, rows, { type: 'delete' }, true);
+  const going = rows.filter(({ key }) => checked.some((outcome) => outcome.key === key));
+  const titles = going.map(({ title }) => `“${oneLine(title, 60) ?? ''}”`);
+  if (titles.length === 0) return;
+  const more = titles.length > MOST_NAMED ? [`and ${titles.length - MOST_NAMED} more`] : [];
+  const named = titles.length > 1 ? [...titles.slice(0, MOST_NAMED), ...more, ''] : [];
+  const detail = [...named, ...whatGoes(checked, MOST_NAMED)].map(printable).join('\n');
+  if (
+    await confirm(`Delete ${titles.length > 1 ? counted(titles.length, 'session') : titles.join()}?`, detail, 'Delete')
+  )
+    await change(app, going, { type: 'delete' });
+}
+
+export async function change(app: App, rows: readonly SessionRow[], wanted: Change): Promise<void> {
+  if (!mayAct()) return;
+  for (const { key } of await run(app, rows, wanted, false)) {
+    const member = app.fleet.memberOf(key);
+    if (wanted.type === 'rename') app.arrange((arrangement) => renamed(arrangement, key, null, null));
+    // A dormant card would offer to resume what is no longer there.
+    else if (member?.hasEnded) member.close();
+  }
+  app.refresh();
+}
+
+/** Tells of the failures, and returns the rest. */
+async function run(app: App, rows: readonly SessionRow[], wanted: Change, preview: boolean) {
+  // An agent that is still starting has not announced itself, and only this window knows of it.
+  const isRunning = (key: string) => app.fleet.memberOf(key)?.hasEnded === false;
+  const all = rows.map(({ key }) => key);
+  const refused = all.filter(isRunning).map((key): Outcome => ({ key, failure: 'it is open in this window' }));
+  const setup = app.engineSetup();
+  const searches = Object.fromEntries(
+    launchableProviders().map((provider) => [provider.id, { ...app.starter.searchFor(provider), env: setup.env }]),
+  );
+  const errand = { change: wanted, keys: all.filter((key) => !isRunning(key)), preview, searches };
+  const outcomes = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: 'Lookout' },
+    () => runErrand(app.context.asAbsolutePath('dist'), setup, errand),
+  );
+  const failures = [...refused, ...outcomes].filter((outcome) => outcome.failure !== null);
+  for (const { key, failure } of failures)
+    app.log.error(new Error(printable(`Cannot ${wanted.type} ${key}: ${failure}`)));
+  const [first, ...others] = failures;
+  const title = rows.find(({ key }) => key === first?.key)?.title ?? '';
+  const more = others.length > 0 ? ` ${counted(others.length, 'other')} failed too; see Lookout’s log.` : '';
+  if (first)
+    void vscode.window.showErrorMessage(asToastText(`Cannot ${wanted.type} “${title}”: ${first.failure}.${more}`));
+  return outcomes.filter((outcome) => outcome.failure === null);
+}
