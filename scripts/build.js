@@ -49,6 +49,7 @@ const ownBundles = {
       { filter: new RegExp(`^\\./(${[...OWN_BUNDLES, EDITOR_BUNDLE, DAEMON_BUNDLE].join('|')})$`) },
       ({ path, kind }) => (kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null),
     );
+    bundler.onResolve({ filter: /^fzstd$/ }, () => ({ path: './fzstd.cjs', external: true }));
   },
 };
 
@@ -103,6 +104,7 @@ const results = await Promise.all([
     supported: { 'dynamic-import': false },
     plugins: [inlineData, ownBundles],
   }),
+  build({ ...node, entryPoints: { fzstd: 'fzstd' } }),
   build({
     ...node,
     entryPoints: { relay: 'src/hooks/relay/main.ts' },
