@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { planLaunch } from '../../src/core/launch/plan';
@@ -66,6 +66,16 @@ describe('the real Codex, in terminals of its own', () => {
     assert.match(stderr, /it is open\. Runs in Codex’s background server/);
     await codex.stopDaemon();
     await live.until({ id }, ({ state }) => state === 'closed');
+  });
+
+  it('shows one card for a terminal whose approvals go to a reviewer, with or without the daemon', async () => {
+    const live = sandbox.watch();
+    const locks = join(sandbox.codexRoot, 'thread-writer-locks');
+    const [terminal] = [terminalWith('--approve-for-me'), terminalWith('--approve-for-me', '--no-daemon')];
+    await terminal.until(() => readdirSync(locks).filter((name) => !name.startsWith('.')).length === 4);
+    await terminal.until(() => live.snapshots.at(-1).sessions.length === 2);
+    await sleep(2000);
+    assert.equal(new Set(live.snapshots.flatMap(({ sessions }) => sessions.map(({ id }) => id))).size, 2);
   });
 
   it('hears of an approval from its hooks, which leave the choice to the user', async () => {

@@ -285,6 +285,7 @@ export class AgentTracker {
   /** What a process opens in the middle of a turn is no new session of the user's, unless a transcript says so. */
   private isWithheld(presence: Presence): boolean {
     if (!presence.mayBeSubagent || this.filesOf(presence.sessionId).length > 0) return false;
+    if (presence.mayBeSubagent === 'probably') return true;
     const withheld =
       this.withheld.get(presence.sessionId) ??
       [...this.sessions.values()].some((other) => other.presence?.pid === presence.pid && other.isInMidTurn);

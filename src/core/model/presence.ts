@@ -13,7 +13,7 @@ export interface Presence {
   /** With `logged`, whether such a prompt is open, if that is known. */
   asks?: boolean;
   /** Until it has a transcript, it may be a sub-agent of another session of the same process. */
-  mayBeSubagent?: boolean;
+  mayBeSubagent?: 'perhaps' | 'probably';
   statusAt: number;
   /** What an unusual dialog is about. */
   detail: string | null;

@@ -104,6 +104,7 @@ describe('a Codex session', () => {
       const reviewer = { id: '01a2d784-0159-73a1-a1b2-ed10922c0743' };
       await hold([parent, child, reviewer]);
       const unborn = lockOf(reviewer);
+      utimesSync(unborn, new Date(), new Date());
       renameSync(unborn, `${unborn}.aside`);
       const live = sandbox.watch({ scope: 'open' });
       await live.until(parent, ({ state, subagents }) => state === 'working' && subagents[0]?.state === 'running');
@@ -115,6 +116,12 @@ describe('a Codex session', () => {
         new Set(live.snapshots.flatMap(({ sessions }) => sessions.map(({ id }) => id))),
         new Set([parent.id]),
       );
+    });
+
+    it('gives no card to a reviewer’s thread that is opened along with it', async () => {
+      const [own, reviewer] = ['5126', '5205'].map((time) => ({ id: `01a2e0f2-${time}-7f01-a535-0c130bcdad0f` }));
+      await hold([own, reviewer]);
+      assertHas(sandbox.read().sessions, [own]);
     });
 
     it('is the terminal’s when it is the latest of those that the process holds', async () => {

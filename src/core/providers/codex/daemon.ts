@@ -8,6 +8,10 @@ import type { Presence } from '../../model/presence';
 import { clientOf } from './clients';
 
 const REST_AFTER_FAILURE = 10 * SECOND;
+/** A thread takes its lock a little before the daemon can describe it. */
+const KNOWN_WITHIN = 5 * SECOND;
+/** A thread whose approvals are reviewed opens its reviewer's at once, which has no file until its first review. */
+const REVIEWER_WITHIN = 2 * SECOND;
 
 interface Held {
   lock: Presence;
@@ -37,7 +41,7 @@ export class Daemon {
     this.held = new Map(
       locks.map((lock) => {
         const old = known.get(lock.sessionId);
-        return [lock.sessionId, old?.lock === lock ? old : this.newHeld(lock)];
+        return [lock.sessionId, old?.lock === lock ? old : this.newHeld(lock, locks)];
       }),
     );
     return [...this.held.values()].flatMap((held) => {
@@ -48,8 +52,10 @@ export class Daemon {
 
   /** Asks about these sessions, and about each thread that is new. */
   consult(sessionIds: readonly string[]): Promise<void> | null {
+    const isNew = ({ thread, lock }: Held) =>
+      thread === undefined || (thread === null && Date.now() - lock.startedAt < KNOWN_WITHIN);
     const wanted = [...this.held.values()].filter(
-      (held) => held.isDaemons && (held.thread === undefined || sessionIds.includes(sessionOf(held))),
+      (held) => held.isDaemons && (isNew(held) || sessionIds.includes(sessionOf(held))),
     );
     return wanted.length === 0 || this.isAsking || Date.now() < this.restsUntil ? null : this.ask(wanted);
   }
@@ -76,11 +82,14 @@ export class Daemon {
     return new Set([...this.held.values()].map(({ lock }) => lock.pid));
   }
 
-  private newHeld(lock: Presence): Held {
+  private newHeld(lock: Presence, locks: readonly Presence[]): Held {
     const record = loadJson(join(this.root, 'app-server-daemon', 'daemon.pid'));
     const isDaemons = record.kind === 'ok' && asNumber(record.value.pid) === lock.pid;
     const cwd = isDaemons || lock.pid === null ? null : workingFolderOf(lock.pid);
-    return { lock, shown: { ...lock, cwd }, isDaemons, client: null };
+    const follows = ({ pid, startedAt, sessionId }: Presence) =>
+      pid === lock.pid && sessionId < lock.sessionId && Math.abs(lock.startedAt - startedAt) < REVIEWER_WITHIN;
+    const mayBeSubagent = locks.some(follows) ? 'probably' : lock.mayBeSubagent;
+    return { lock, shown: { ...lock, cwd, mayBeSubagent }, isDaemons, client: null };
   }
 
   private update(held: Held): void {
@@ -92,7 +101,8 @@ export class Daemon {
       // The daemon's own ancestors lead only to the terminal that happened to start it.
       ...(held.client ?? { ancestors: [], host: 'Codex’s background server' }),
       cwd: asText(thread?.cwd),
-      mayBeSubagent: !thread,
+      // It describes no reviewer's thread.
+      mayBeSubagent: thread ? undefined : 'probably',
       asks: thread ? family.some(awaitsAnswer) : undefined,
     };
     if (!isDeepStrictEqual(shown, held.shown)) held.shown = shown;

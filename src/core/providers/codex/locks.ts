@@ -82,7 +82,7 @@ export class Locks {
       this.everHeld.add(sessionId);
       const times = { startedAt, switchedAt: startedAt, statusAt: startedAt };
       const unsaid = { detail: null, cwd: null, userTitle: null, agentTitle: null, host: null, version: null };
-      lock.holder = { ...unsaid, ...times, sessionId, pid, ancestors, status: 'logged', mayBeSubagent: true };
+      lock.holder = { ...unsaid, ...times, sessionId, pid, ancestors, status: 'logged', mayBeSubagent: 'perhaps' };
     }
   }
 }
