@@ -1,5 +1,5 @@
 const PURE = '^src/(core/(advisor|detail|fleet|model|usage|view)/|format\\.ts)';
-const SHARED = '^src/(protocol|readerProtocol|projectsProtocol|format)\\.ts';
+const SHARED = '^src/(api|protocol|readerProtocol|projectsProtocol|format)\\.ts';
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
@@ -31,6 +31,7 @@ module.exports = {
       { pathNot: '^webview-ui/dashboard/' },
       { path: '(^webview-ui/dashboard/|node_modules/chart\\.js/)' },
     ),
+    forbid('the-api-imports-nothing', { path: '^src/api\\.ts' }, {}),
     forbid('shared-files-import-nothing', { path: SHARED }, { pathNot: SHARED }),
     forbid('page-knows-only-the-protocol', { path: '^webview-ui/' }, { path: '^src/', pathNot: SHARED }),
   ],

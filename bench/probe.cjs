@@ -10,7 +10,7 @@ const save = (results) => writeFileSync(process.env.LOOKOUT_PROBE, JSON.stringif
 exports.activate = (context) => {
   const { registerCommand, executeCommand } = vscode.commands;
   const actions = {
-    Start: () => require('./lookout-extension.cjs').activate(context),
+    Start: () => void require('./lookout-extension.cjs').activate(context),
     Dashboard: () => executeCommand('lookout.openDashboard'),
     Projects: () => executeCommand('lookout.showProjects'),
     List: () => executeCommand('lookout.listSessions'),

@@ -83,6 +83,7 @@ const results = await Promise.all([
       'src/worker.ts',
       'src/historyWorker.ts',
       'src/keeperWorker.ts',
+      'src/core/guests/guest.ts',
       `src/ui/${EDITOR_BUNDLE}.ts`,
       `src/core/providers/codex/${DAEMON_BUNDLE}.ts`,
     ],
@@ -125,6 +126,7 @@ const results = await Promise.all([
   }),
 ]);
 cpSync('src/hooks/scripts', 'dist/scripts', { recursive: true });
+cpSync('src/api.ts', 'dist/api.d.ts');
 copyPty();
 writeSounds();
 chmodSync('dist/lookout.cjs', 0o755);

@@ -45,6 +45,8 @@ export interface Card {
   tooltip: string;
   unread: boolean;
   pinned: boolean;
+  /** Whether its agent can give its conversation. */
+  isReadable: boolean;
   /** Whether Lookout started its terminal, and can also type into it. */
   control: 'terminal' | 'text' | null;
   /** What waits to be typed, and why. */
@@ -177,6 +179,8 @@ export interface SessionCharts {
 }
 
 export interface DetailView extends WorkView, Pick<Card, 'id' | 'title' | 'look' | 'status' | 'line'> {
+  /** True for a session that another extension reports. */
+  hasOnlyTotals: boolean;
   notes: string[];
   context: (NonNullable<Card['context']> & { size: string; outlook: string }) | null;
   cost: Tile;

@@ -1,6 +1,7 @@
 // The protocol's part for search and the conversation view. Types only. Times are epoch milliseconds.
+import type { Passage } from './api';
 
-export type PassageKind = 'prompt' | 'reply' | 'thought' | 'call' | 'result' | 'compaction' | 'notice' | 'failure';
+export type PassageKind = Passage['kind'];
 
 /** One piece of a conversation, ready to show. */
 export interface Item {

@@ -26,6 +26,7 @@ let sent: Snapshot | null = null;
 
 parentPort?.on('message', (message: ToEngine) => {
   if (message === 'refresh') return engine.refresh();
+  if ('guest' in message) return engine.hear(message);
   const { ticket, question } = message;
   withdrawals.get(ticket)?.();
   withdrawals.delete(ticket);

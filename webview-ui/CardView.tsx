@@ -39,6 +39,7 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
     else click.current = setTimeout(() => store.activate(id), DOUBLE_CLICK);
   };
   const menu = {
+    isReadable: card.isReadable,
     webviewSection: 'card',
     session: id,
     look,

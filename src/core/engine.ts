@@ -2,6 +2,8 @@ import { MINUTE, SECOND } from '../format';
 import { DEFAULT_CONFIG, loadConfig } from './config';
 import type { Dossier } from './detail/dossier';
 import { sharedFilesOf } from './detail/sharedFiles';
+import { GuestSessions } from './guests/guestSessions';
+import type { GuestNews } from './guests/report';
 import type { HistorySource, HistoryUpdate } from './history/thread';
 import { causeOf } from './io/errors';
 import { FolderWatchers } from './io/folderWatchers';
@@ -47,6 +49,7 @@ export class Engine {
   /** Called whenever anything may have changed, also where no snapshot shows it. */
   onPublish: () => void = () => undefined;
   private readonly repositories = new Repositories();
+  private readonly guests = new GuestSessions(this.repositories);
   private watchers: FolderWatchers | null = null;
   /** Folders that matter and have no watcher: a root that does not exist yet, or the system ran out. */
   private polled: string[] = [];
@@ -149,6 +152,11 @@ export class Engine {
     this.publish(headStart);
   }
 
+  hear(news: GuestNews): void {
+    this.guests.take(news, Date.now());
+    this.wake();
+  }
+
   /** Looks at everything again now. */
   refresh(): void {
     this.tick(0);
@@ -223,7 +231,7 @@ export class Engine {
       void tracker.consult()?.then(() => this.wake());
     }
     for (const folder of this.polled) this.hint(folder, null);
-    const expired = this.trackers.some((tracker) => tracker.expiresAt <= now);
+    const expired = this.guests.hasLostOne || this.trackers.some((tracker) => tracker.expiresAt <= now);
     if (sweeps || expired || this.isBusy || this.polled.length > 0) this.wake();
   }
 
@@ -276,7 +284,7 @@ export class Engine {
   private takeSnapshot(): Snapshot {
     const last = this.snapshot;
     const now = Date.now();
-    const sessions = this.trackers.flatMap((tracker) => tracker.describe(now));
+    const sessions = [...this.trackers.flatMap((tracker) => tracker.describe(now)), ...this.guests.describe(now)];
     const loading = last.loading && (this.isBusy || this.needsHistory);
     const books = this.trackers.map((tracker) => tracker.books);
     const sameSessions =
@@ -284,8 +292,9 @@ export class Engine {
     const rest = {
       sharedFiles: sameSessions ? last.sharedFiles : sharedFilesOf(this.editedFiles(sessions)),
       roots: inUse(this.trackers.flatMap((tracker) => tracker.reports())),
-      limits: this.trackers
-        .flatMap((tracker) => tracker.limitReadings())
+      guests: this.guests.names,
+      limits: [...this.trackers, this.guests]
+        .flatMap((source) => source.limitReadings())
         .flatMap((readings) => limitsOf(readings, this.config.limits.staleMinutes * MINUTE, now)),
       loading,
       today: this.options.scope === 'today' && !loading ? this.today.of(books, now) : null,

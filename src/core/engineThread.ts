@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { MINUTE } from '../format';
 import type { Answer, Question } from '../protocol';
+import type { GuestNews } from './guests/report';
 import type { Snapshot } from './model/snapshot';
 import type { Environment } from './providers/provider';
 import { applyChanges, type FromEngine, type ToEngine } from './wire';
@@ -24,8 +25,9 @@ export class EngineThread {
   private worker: Worker | null = null;
   private retryTimer?: NodeJS.Timeout;
   private retryDelay = FIRST_RETRY;
-  /** Kept here, so that a new thread can be asked them again. */
+  /** Kept here, so that a new thread can be asked and told them again. */
   private readonly questions = new Map<number, { question: Question; reply(answer: Answer): void }>();
+  private readonly guests = new Map<string, GuestNews>();
   private lastTicket = 0;
 
   constructor(
@@ -55,6 +57,11 @@ export class EngineThread {
     return () => this.withdraw(ticket);
   }
 
+  tell(news: GuestNews): void {
+    this.guests.set(news.guest, news);
+    this.send(news);
+  }
+
   dispose(): void {
     clearTimeout(this.retryTimer);
     void this.worker?.terminate();
@@ -76,6 +83,7 @@ export class EngineThread {
     let snapshot: Snapshot | null = null;
     let cause = new Error('the engine’s thread ended');
     this.worker = worker;
+    for (const news of this.guests.values()) this.send(news);
     for (const [ticket, { question }] of this.questions) this.send({ ticket, question });
 
     worker.on('message', (message: FromEngine) => {

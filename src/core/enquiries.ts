@@ -10,7 +10,7 @@ import { foldersFor } from './projects/folders';
 import { PastSessions } from './projects/pastSessions';
 import { tallyOf } from './usage/tally';
 import { dashboardOf, type Period } from './view/dashboard';
-import { detailViewOf } from './view/detail';
+import { detailViewOf, totalsViewOf } from './view/detail';
 import { exportOf } from './view/export';
 import { limitRowsOf } from './view/limits';
 
@@ -135,7 +135,10 @@ export class Enquiries {
       return answerOnConversation(engine, question);
     if (question.type === 'detail') {
       const [library, id] = this.locate(question.id);
-      if (!library) return { type: 'missing' };
+      if (!library) {
+        const session = snapshot.sessions.find((one) => keyOf(one) === question.id);
+        return session ? { type: 'detail', detail: totalsViewOf(session) } : { type: 'missing' };
+      }
       if (!library.tracker.followed(id) && !engine.requireHistory()) return waiting;
       const dossier = library.dossierOf(id, now);
       if (!dossier) return waiting;

@@ -1,10 +1,11 @@
 // How snapshots cross from the engine's thread to its host. Copying costs the host time, so only changes cross.
 import type { Answer, Question } from '../protocol';
+import type { GuestNews } from './guests/report';
 import { keyOf, type Session } from './model/session';
 import type { Snapshot } from './model/snapshot';
 
 /** A null question withdraws the one with that ticket. */
-export type ToEngine = 'refresh' | { ticket: number; question: Question | null };
+export type ToEngine = 'refresh' | GuestNews | { ticket: number; question: Question | null };
 
 export type FromEngine = { changes: SnapshotChanges } | { ticket: number; answer: Answer };
 

@@ -17,8 +17,9 @@ import { cardOrder, type Viewpoint } from '../core/view/board';
 import { newestOf } from '../core/view/focus';
 import { limitRowsOf } from '../core/view/limits';
 import { Workspace } from '../core/workspace';
-import type { CardCommand } from '../protocol';
+import type { Answer, CardCommand, Question } from '../protocol';
 import { AdviceAlerts } from './adviceAlerts';
+import { Agents, type Launchable } from './agents';
 import { Alerts } from './alerts';
 import type { BoardHost } from './boardPage';
 import { CardMemory } from './cardMemory';
@@ -74,6 +75,7 @@ export class App implements vscode.Disposable {
   readonly starter: Starter;
   readonly rendered = new vscode.EventEmitter<void>();
   readonly engine: EngineThread;
+  readonly agents: Agents;
   private readonly statusBar = new StatusBar();
   private readonly terminals = new Terminals(() => this.render());
   private readonly overlay = new Overlay();
@@ -94,11 +96,12 @@ export class App implements vscode.Disposable {
     const [assets, claims] = [context.asAbsolutePath('dist'), new Claims(this.ownHome)];
     const machine = { env, home, platform: process.platform };
     const render = () => this.render();
+    this.agents = new Agents(assets, (news) => this.engine.tell(news));
     const pages: BoardHost = {
       assets,
       ready: render,
       act: (intent) => this.act(intent),
-      ask: (question, reply) => this.engine.ask(question, reply),
+      ask: (question, reply) => this.ask(question, reply),
       send: (id, text) => vscode.workspace.isTrusted && this.fleet.memberOf(id)?.outbox?.send(text, text),
       openReader: (place) => void this.reader.open(place),
     };
@@ -110,6 +113,7 @@ export class App implements vscode.Disposable {
     this.starter = new Starter(machine, this.ownHome, assets);
     this.fleet = new Fleet(context.workspaceState, this.terminals, {
       starter: this.starter,
+      agents: this.agents,
       memory: this.memory,
       onChange: render,
     });
@@ -125,7 +129,7 @@ export class App implements vscode.Disposable {
     });
     this.subscriptions = [
       ...[this.log, this.sidebar, this.floating, this.dashboard, this.statusBar, this.terminals],
-      ...[this.fleet, this.pullRequests, this.alerts, this.reader],
+      ...[this.fleet, this.pullRequests, this.alerts, this.reader, this.agents],
       registerFileLinks(home, (terminal) => this.terminals.sessionIn(terminal, this.sessions)?.cwd ?? null),
       vscode.window.onDidChangeWindowState(() => {
         // Another window may have read or arranged something in the meantime.
@@ -185,12 +189,22 @@ export class App implements vscode.Disposable {
 
   refresh(): void {
     this.engine.refresh();
+    this.agents.refresh();
     this.pullRequests.refresh();
   }
 
   dispose(): void {
     this.engine.dispose();
     for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  /** The engine answers all but what only a guest knows. */
+  private ask(question: Question, reply: (answer: Answer) => void): () => void {
+    if (question.type === 'conversation' || question.type === 'item' || question.type === 'markdown') {
+      const guest = this.agents.guest(question.id);
+      if (guest?.isReadable) return guest.ask(question, () => this.sessionOf(question.id), reply);
+    }
+    return this.engine.ask(question, reply);
   }
 
   private act({ type, id, ids, command, text }: JsonObject): void {
@@ -212,10 +226,11 @@ export class App implements vscode.Disposable {
     if (await writeThrough(this.context.globalState, this.ownHome)) this.refresh();
   }
 
-  /** The ids of the agents that have run on this machine, or of all if none has. */
-  agentsInUse(): string[] {
+  /** Those that can be started: guests, and the agents that have run on this machine, or all if none has. */
+  agentsInUse(): Launchable[] {
     const roots = this.roots().map(({ agent, path }) => ({ agent, named: false, exists: isFolder(path) }));
-    return inUse(roots).map(({ agent }) => agent);
+    const used = inUse(roots).map(({ agent }) => agent);
+    return this.agents.launchable.filter(({ id }) => used.includes(id) || this.agents.guest(id));
   }
 
   /** Found afresh, since a command can run before the first snapshot. */
@@ -255,6 +270,7 @@ export class App implements vscode.Disposable {
       demo: false,
       inWorkspace: (session) => this.workspace.has(session),
       isHere: (session) => this.isHere(session),
+      isReadable: ({ agent }) => this.agents.canRead(agent),
       steeringOf: (session) => this.fleet.steeringOf(keyOf(session)),
       pullRequestOf: (session) => this.pullRequests.rowOf(session),
     };

@@ -40,7 +40,7 @@ async function freePort() {
 export class Editor {
   static async start(
     sandbox,
-    { folder, settings = {}, env: extraEnv = {}, scale = 1, offersTour = false, trusts = true, prepare = () => {} },
+    { folder, settings = {}, env: extraEnv = {}, scale = 1, offersTour = false, trusts = true, prepare = () => {}, others = [] },
   ) {
     const env = {
       ...sandbox.env,
@@ -64,10 +64,8 @@ export class Editor {
       'lookout.codex.command': '/no/such/codex',
       ...settings,
     });
-    execFileSync('code-server', [...folders, '--install-extension', join(PROJECT, `${name}-${version}.vsix`)], {
-      env,
-      stdio: 'pipe',
-    });
+    const packages = [join(PROJECT, `${name}-${version}.vsix`), ...others];
+    execFileSync('code-server', [...folders, ...packages.flatMap((path) => ['--install-extension', path])], { env, stdio: 'pipe' });
     prepare(join(sandbox.folder('extensions'), `${name}.${name}-${version}`));
 
     if (!offersTour) await new Claims(join(sandbox.home, '.lookout')).claim('tour');

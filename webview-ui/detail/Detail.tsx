@@ -50,7 +50,7 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
         <h2 class="title" title={detail?.title}>
           {detail?.title ?? title ?? 'Session'}
         </h2>
-        <button
+        {detail?.hasOnlyTotals !== true && (<button
           class="tool"
           title="Open Conversation"
           aria-label="Open Conversation"
@@ -59,7 +59,7 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
           }
         >
           <Icon name="conversation" />
-        </button>
+        </button>)}
         {actions}
       </div>
       {detail ? (
@@ -77,6 +77,7 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
           {detail.charts && drawCharts?.(detail.charts)}
           <div class="parts">
             <Vitals detail={detail} />
+            {!detail.hasOnlyTotals && (<>
             <Advice
               advice={detail.advice}
               onSend={takesText ? (rule) => connection.send({ type: 'send-prompt', rule }) : undefined}
@@ -85,6 +86,7 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
             <Tokens detail={detail} />
             <Activity detail={detail} />
             <FilesTouched connection={connection} detail={detail} />
+</>)}
           </div>
         </>
       ) : (

@@ -5,10 +5,10 @@ import { causeOf, isMissing } from '../io/errors';
 import { lineAt, TranscriptPages } from '../io/transcriptPages';
 import { keyOf } from '../model/session';
 import { printable } from '../model/text';
-import { folderName, lineOf, lookOf, statusOf, textOf } from '../view/wording';
+import { doingOf, folderName } from '../view/wording';
 import { headingOf, subagentsOf } from './heading';
 import { itemsOf } from './items';
-import { asPlainMarkdown, markdownOf } from './markdown';
+import { asPlainMarkdown, fileNameFor, markdownHeading, markdownOf } from './markdown';
 import { sliceOf, SliceReader } from './slices';
 import { threadsOf, type StoredThread } from './threads';
 import { spendsByTurn } from './turns';
@@ -56,10 +56,7 @@ function headOf({ snapshot }: Engine, { tracker, sessionId, address, files }: St
   return {
     title,
     about: printable(about.filter(Boolean).join(' · ')),
-    state:
-      card && card.state !== 'closed'
-        ? { look: lookOf(card), status: statusOf(card), line: textOf(lineOf(card)) }
-        : null,
+    state: doingOf(card),
     subagents: subagentsOf(tracker, sessionId),
   };
 }
@@ -81,11 +78,11 @@ function exportFrom(engine: Engine, thread: StoredThread, transcript: Transcript
   const parts = [...new Map(items.map((item) => [item.id, item])).values()].map(
     (item) => (item.kind === 'prompt' && item.at !== null ? endTurn(item.at) : '') + markdownOf(item),
   );
-  if (cursor.offset === 0) parts.unshift(`# ${asPlainMarkdown(name)}\n\n${asPlainMarkdown(about)}\n\n`);
+  if (cursor.offset === 0) parts.unshift(markdownHeading(name, about));
   if (!hasLater) parts.push(endTurn(Infinity));
   return {
     type: 'markdown',
-    name: `${(name.match(/[\p{L}\p{N}]+/gu) ?? ['conversation']).slice(0, 8).join('-').slice(0, 60).toWellFormed()}.md`,
+    name: fileNameFor(name),
     text: parts.join(''),
     next: hasLater ? { offset: end, turnAt } : null,
   };

@@ -11,6 +11,14 @@ export function asPlainMarkdown(text: string): string {
   return text.replace(/[\\`*_[\]<>#|&~]/g, '\\$&');
 }
 
+export function fileNameFor(name: string): string {
+  return `${(name.match(/[\p{L}\p{N}]+/gu) ?? ['conversation']).slice(0, 8).join('-').slice(0, 60).toWellFormed()}.md`;
+}
+
+export function markdownHeading(title: string, about: string): string {
+  return `# ${asPlainMarkdown(title)}\n\n${asPlainMarkdown(about)}\n\n`;
+}
+
 export function markdownOf({ kind, at, text, label, target, diff, images, failed }: Item): string {
   const pictures = images.flatMap((address) => (/^[\w:;,/+=]+$/.test(address) ? `![Image](${address})` : []));
   const blocks = (...parts: string[]) => `${[...parts, ...pictures].filter(Boolean).join('\n\n')}\n\n`;

@@ -4,7 +4,7 @@ import type { Narrator } from '../model/passage';
 import { itemsOf } from './items';
 
 /** A result is shown with its call, so it is not counted. */
-const SLICE_ITEMS = 200;
+export const SLICE_ITEMS = 200;
 /** Live cards wait while a slice is read, so one ends here even with fewer items. */
 const SLICE_BYTES = 8 * 2 ** 20;
 

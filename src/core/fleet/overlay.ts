@@ -52,8 +52,9 @@ function overlaid(
 function posted(base: Session | undefined, { berth, project, phase, since, failure, sight }: Posting): Session {
   // A resumed session has a new process, and its card must not jump for that.
   const startedAt = isoTime(berth.startedAt);
-  if (base && phase === 'running') return { ...withSight(base, sight), startedAt };
   const { agent, sessionId, cwd, title, pid } = berth;
+  if (base && phase === 'running')
+    return { ...withSight(base, sight), startedAt, process: base.process ?? { pid, ancestors: [], host: null } };
   const stateSince = new Date(since).toISOString();
   const hasProcess = pid !== null && phase !== 'failed' && phase !== 'dormant';
   const session: Session = {

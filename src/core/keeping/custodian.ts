@@ -90,7 +90,7 @@ export class Custodian {
 
   private holdingsOf({ provider, roots }: AgentTracker, id: string, search: Search | undefined): Holding[] {
     const { launcher, rootVariable, name } = provider;
-    const inherited = Object.entries(this.options.env).filter(([one]) => !launcher?.parentVariables.includes(one));
+    const inherited = Object.entries(this.options.env).filter(([one]) => !launcher?.parentVariables?.includes(one));
     const findProgram = () => {
       if (!launcher || !search) throw new Error(`Lookout cannot run ${name}`);
       return findCli(launcher, search);

@@ -20,6 +20,7 @@ export function whatGoes(all: readonly Belongings[], mostPaths: number): string[
   const paths = all.flatMap((one) => one.paths);
   const bytes = all.reduce((sum, one) => sum + one.bytes, 0);
   const more = paths.length - mostPaths;
+  if (paths.length === 0) return ['The extension that provides the agent removes it for good.'];
   return [
     `This removes the conversation${all.length > 1 ? 's' : ''} for good, sub-agents included (${fileSize(bytes)}):`,
     ...paths.slice(0, mostPaths),

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import type { Launcher, LaunchRequest, StateServer } from '../../api';
 import type { RelayExit, RelayLaunch } from '../../hooks/relay/protocol';
 import { oneLine, printable } from '../model/text';
-import type { Launcher, LaunchRequest, StateServer } from '../providers/launcher';
 import { faultOfFolder } from './checks';
 import type { Program } from './findProgram';
 
 const LONGEST_TITLE = 100;
-const SESSION_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** Never something that a CLI could take for an option or a path. */
+export const SESSION_ID = /^\w[\w.:-]{0,199}$/;
 /** Wide enough for an alias, a cloud's resource name and a suffix such as "[1m]". */
 const MODEL = /^\w[\w.:/@[\]-]{0,299}$/;
 
@@ -21,8 +22,8 @@ export function planLaunch(launcher: Launcher, program: Program, request: Launch
     program: program.path,
     args: [...program.args, ...launcher.argsFor({ ...request, message })],
     cwd: request.cwd,
-    env: Object.fromEntries(launcher.parentVariables.map((name) => [name, null])),
-    prompt: launcher.prompt,
+    env: Object.fromEntries((launcher.parentVariables ?? []).map((name) => [name, null])),
+    prompt: launcher.prompt ?? null,
     record,
   };
 }
@@ -32,10 +33,10 @@ export function stateServer(node: string, cli: string): StateServer {
   return { command: node, args: [cli, 'mcp'], env: { ELECTRON_RUN_AS_NODE: '1' } };
 }
 
-/** Null when nothing of the title can be shown. */
+/** Null when the agent has no such command, or nothing of the title can be shown. */
 export function renameLine(launcher: Launcher, title: string): string | null {
   const line = oneLine(title, LONGEST_TITLE);
-  return line && launcher.renameLine(line);
+  return (line && launcher.renameLine?.(line)) || null;
 }
 
 /** Words for a failed card. Null for a session that ran and then ended well. */
@@ -47,7 +48,7 @@ export function describeExit({ failed, code, early, lines }: RelayExit): string 
   return `It exited ${early ? 'at once, ' : ''}with code ${code}${lastWords ? `: ${lastWords}` : '.'}`;
 }
 
-function faultOfChoices({ efforts }: Launcher, { sessionId, model, effort }: LaunchRequest): string | null {
+function faultOfChoices({ efforts = [] }: Launcher, { sessionId, model, effort }: LaunchRequest): string | null {
   if (!SESSION_ID.test(sessionId)) return `"${sessionId}" is not a session's id.`;
   if (model && !MODEL.test(model)) return `"${model}" is not a model's name.`;
   const known = efforts.map(({ value }) => value);

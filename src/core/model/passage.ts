@@ -1,28 +1,12 @@
-import type { PassageKind } from '../../readerProtocol';
-import type { ToolCall } from './events';
+import type { Passage as Shown } from '../../api';
 import { asObject, type JsonObject } from './json';
 
 const DEEPEST_INPUT = 8;
 
-export type Field = readonly [label: string, value: string];
+export type Field = NonNullable<Shown['fields']>[number];
 
-/** One thing that people see in a conversation. Its text is whole, and may not be printable. */
-export interface Passage {
-  kind: PassageKind;
-  /** Markdown for a reply, a thought or a compaction's summary. */
-  text?: string;
-  /** How a compaction came about. */
-  label?: string;
-  /** Base 64. */
-  images?: { mediaType: string; data: string }[];
-  /** A result needs only its call's id. */
-  call?: Pick<ToolCall, 'id'> & Partial<Pick<ToolCall, 'name' | 'target'>>;
-  /** A call's input. Labels are shown, but never searched. */
-  fields?: Field[];
-  /** A call's changes to a file: as texts, or as a patch whose lines start with "+" or "-". */
-  edits?: { before: string; after: string }[];
-  patch?: string;
-  failed?: boolean;
+/** Its text is whole, and may not be printable. The labels of its fields are shown, but never searched. */
+export interface Passage extends Shown {
   /** The sub-agent that a call started. */
   agentId?: string | null;
 }

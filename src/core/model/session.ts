@@ -1,9 +1,10 @@
+import type { SessionState } from '../../api';
 import type { Spend } from '../usage/spend';
 import type { Settings, ToolKind } from './events';
 
 // The public shape of a session: `--json` prints it as it is. Times are ISO 8601, and unknown is null.
 
-export type SessionState = 'working' | 'needs-input' | 'error' | 'idle' | 'closed';
+export type { SessionState };
 
 export interface Activity {
   tool: string;
@@ -116,6 +117,8 @@ export interface Session extends Spend, Settings {
   version: string | null;
   /** True when its transcript is in the agent's archive. It then has no card. */
   archived: boolean;
+  /** The name of the other extension's provider that reports it. Lookout then knows only its totals. */
+  reportedBy?: string;
   /** True until its files have been read once. The numbers are not there yet. */
   loading: boolean;
 }

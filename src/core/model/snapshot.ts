@@ -39,6 +39,8 @@ export interface Snapshot {
   /** By session key. */
   sharedFiles: Readonly<Record<string, SharedFiles>>;
   roots: readonly RootReport[];
+  /** The name of each provider from another extension, by its id. */
+  guests: Readonly<Record<string, string>>;
   limits: readonly Limit[];
   /** True until everything in scope has been read once. */
   loading: boolean;
@@ -56,6 +58,7 @@ export const NOTHING_YET: Snapshot = {
   sessions: [],
   sharedFiles: {},
   roots: [],
+  guests: {},
   limits: [],
   loading: true,
   today: null,

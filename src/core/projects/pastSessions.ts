@@ -80,7 +80,7 @@ export class PastSessions {
       lastActiveAt: entry.lastAt || null,
       root: entry.root,
     }));
-    const unreviewed = shown.filter((entry) => !reviewOf(entry));
+    const unreviewed = shown.filter((entry) => libraries.has(entry.agent) && !reviewOf(entry));
     return {
       past: {
         type: 'past',
@@ -113,6 +113,8 @@ export class PastSessions {
   }
 
   private sketchOf({ key, agent, id, title, cwd, project, lastAt }: Entry): Session {
+    const reported = this.engine.snapshot.sessions.find((session) => session.reportedBy && keyOf(session) === key);
+    if (reported) return reported;
     const { usage, costUsd } = this.spends.get(key) ?? blankSession(agent, id);
     const known = { title: title ?? 'Reading…', cwd, project, usage, costUsd, lastActiveAt: isoTime(lastAt) };
     return { ...blankSession(agent, id), ...known };

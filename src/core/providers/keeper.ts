@@ -1,3 +1,5 @@
+import type { Keeper as AnyKeeper } from '../../api';
+
 /** A closed session under one root, and the means to reach its agent. */
 export interface KeptSession {
   id: string;
@@ -10,18 +12,8 @@ export interface KeptSession {
   findProgram(): { path: string; args: string[] };
 }
 
-/**
- * What can be done to an agent's closed sessions. Lookout offers only the methods that exist, and has checked just
- * before each call that the session is closed. A method that fails throws the cause, and loses nothing.
- */
-export interface Keeper {
-  /** `title` is printable, and on one line. Never called for an archived session. */
-  rename?(session: KeptSession, title: string): Promise<void>;
-  archive?(session: KeptSession): Promise<void>;
-  /** Never overwrites. */
-  unarchive?(session: KeptSession): Promise<void>;
-  /** The session's spend is in the usage history by now. */
-  delete?(session: KeptSession): Promise<void>;
+/** A method that fails throws the cause, and loses nothing. By `delete`, the spend is in the usage history. */
+export interface Keeper extends AnyKeeper<KeptSession> {
   /** The files and folders that `delete` removes, for the question before it. By default, `files`. */
   belongings?(session: KeptSession): Promise<string[]>;
 }

@@ -1,3 +1,4 @@
+import type { Agent } from '../../api';
 import type { Habits } from '../advisor/rule';
 import type { Decoded, LimitWindow, ThreadId } from '../model/events';
 import type { JsonObject } from '../model/json';
@@ -9,8 +10,7 @@ import type { Problem } from '../model/snapshot';
 import type { Thread } from '../model/thread';
 import type { PriceList } from '../usage/prices';
 import type { Request } from '../usage/request';
-import type { Keeper } from './keeper';
-import type { Launcher } from './launcher';
+import type { Keeper, KeptSession } from './keeper';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -98,15 +98,10 @@ export interface SavedPayload {
   at: number;
 }
 
-/** All that the engine knows about an agent. */
-export interface Provider {
-  id: string;
-  name: string;
+/** A built-in agent. In place of reporting its sessions, it tells the engine how to read them from its files. */
+export interface Provider extends Agent<KeptSession> {
   prices: PriceList;
   habits: Habits;
-  /** Without one, its sessions are only observed. */
-  launcher?: Launcher;
-  /** Without one, its closed sessions are left as they are. */
   keeper?: Keeper;
   /** Where the agent keeps its files, under the home folder, unless `rootVariable` lists other folders. */
   homeFolder: string;

@@ -10,7 +10,7 @@ const LEAST_SHARE_FOR_PACE = 0.1;
 export interface LimitReading extends LimitWindow {
   /** When the agent was told, which for an idle session is long before it last repeated it. */
   readAt: number;
-  source: 'statusline' | 'transcript' | 'pasted';
+  source: 'statusline' | 'transcript' | 'pasted' | 'provider';
 }
 
 /** The public shape of a limit: `--json` prints it as it is. */

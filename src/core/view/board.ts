@@ -22,6 +22,7 @@ export interface Viewpoint {
   active: Session | null;
   demo: boolean;
   arrangement?: Arrangement;
+  isReadable?(session: Session): boolean;
   steeringOf?(session: Session): Steering | null;
   pullRequestOf?(session: Session): Card['pullRequest'];
 }
@@ -69,6 +70,7 @@ export class BoardFeed {
         here: viewpoint.isHere(session),
         shared: sharedFilesNote(snapshot, session),
         pinned: viewpoint.arrangement?.pinned.includes(keyOf(session)),
+        isReadable: viewpoint.isReadable?.(session),
         steering: viewpoint.steeringOf?.(session),
         pullRequest: viewpoint.pullRequestOf?.(session),
       };

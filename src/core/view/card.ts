@@ -33,6 +33,7 @@ export interface CardExtras {
   here: boolean;
   shared: { short: string; long: string } | null;
   pinned?: boolean;
+  isReadable?: boolean;
   steering?: Steering | null;
   pullRequest?: Card['pullRequest'];
 }
@@ -82,6 +83,7 @@ export function cardOf(session: Session, extras: CardExtras): Card {
       .join('\n'),
     unread,
     pinned,
+    isReadable: extras.isReadable ?? true,
     control: steering ? (steering.takesText ? 'text' : 'terminal') : null,
     held: steering?.held ?? null,
     pullRequest,

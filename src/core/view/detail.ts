@@ -34,6 +34,7 @@ import {
   spendOf,
   statusOf,
   titleOf,
+  tokensOf,
 } from './wording';
 
 const MOST_FILES = 200;
@@ -52,33 +53,16 @@ export function detailViewOf(
   const detail = detailOf(dossier);
   const { cache, timeline } = detail;
   const opened = story.chapters.filter(({ thread }) => (thread ?? '') === asked.agentId);
+  const totals = totalsViewOf(session);
   return {
-    id: keyOf(session),
-    title: titleOf(session),
-    look: lookOf(session),
-    status: statusOf(session),
-    line: lineOf(session),
+    ...totals,
+    hasOnlyTotals: false,
     notes: [
       detail.source === 'history' && 'Its transcript is gone. This is what the usage history still knows.',
       sharedFilesNote(snapshot, session)?.long,
     ].filter((note) => typeof note === 'string'),
-    context: context && {
-      fraction: context.tokens / context.window,
-      label: percentOf(context),
-      level: levelOf(context),
-      size: `${compact(context.tokens)} of ${compact(context.window)}`,
-      outlook: outlookOf(detail, context.compactsAt),
-    },
-    cost: {
-      label: session.billing === 'subscription' ? 'API-equivalent' : 'cost',
-      value: costOf(session),
-      note: detail.source === 'history' ? 'from the usage history' : costSourceOf(session),
-    },
-    tokens: {
-      label: 'tokens',
-      value: compact(totalTokens(session.usage)),
-      note: counted(session.usage.requests, 'request'),
-    },
+    context: context && totals.context && { ...totals.context, outlook: outlookOf(detail, context.compactsAt) },
+    cost: detail.source === 'history' ? { ...totals.cost, note: 'from the usage history' } : totals.cost,
     cache: cache && { expiresAt: Date.parse(cache.expiresAt), note: cacheNoteOf(cache) },
     reported: reportedOf(session),
     facts: factsOf(session, detail),
@@ -100,6 +84,38 @@ export function detailViewOf(
     },
     ...workViewOf(detail, session),
     charts: asked.charts ? chartsOf(dossier) : null,
+  };
+}
+
+/** As much as the session alone can tell. */
+export function totalsViewOf(session: Session): DetailView {
+  const { context, usage, modelName, branch, cwd } = session;
+  const facts = Object.entries({ Model: modelName, Branch: branch, Folder: oneLine(cwd) });
+  return {
+    id: keyOf(session),
+    title: titleOf(session),
+    look: lookOf(session),
+    status: statusOf(session),
+    line: lineOf(session),
+    hasOnlyTotals: true,
+    notes: [`This is all that ${session.reportedBy ?? 'its agent'} reports.`],
+    context: context && {
+      fraction: context.tokens / context.window,
+      label: percentOf(context),
+      level: levelOf(context),
+      size: `${compact(context.tokens)} of ${compact(context.window)}`,
+      outlook: '',
+    },
+    cost: {
+      label: session.billing === 'subscription' ? 'API-equivalent' : 'cost',
+      value: costOf(session),
+      note: costSourceOf(session),
+    },
+    tokens: { label: 'tokens', value: tokensOf(session), note: counted(usage.requests, 'request') },
+    facts: facts.filter((fact): fact is [string, string] => fact[1] !== null),
+    advice: { grade: null, dimensions: [], verdict: null, findings: [] },
+    ...{ cache: null, reported: null, opened: null, saved: null, timeline: null, charts: null },
+    ...{ agents: [], byType: [], byModel: [], calls: [], files: [], reuse: '', fileCount: '' },
   };
 }
 

@@ -66,6 +66,12 @@ export function textOf({ before, code, after }: Line): string {
   return before + code + after;
 }
 
+/** What an open session is doing, for the foot of its conversation. */
+export function doingOf(session: Session | undefined): { look: string; status: string; line: string } | null {
+  if (!session || session.state === 'closed') return null;
+  return { look: lookOf(session), status: statusOf(session), line: textOf(lineOf(session)) };
+}
+
 function plainLineOf(session: Session): Line {
   const { state, waitingFor, activity, summary, subagents, cwd } = session;
   if (waitingFor) return askingLine(waitingFor, cwd);
@@ -122,12 +128,17 @@ function usesReportedCost({ reportedCostUsd, costUsd }: Session): boolean {
 
 export function costOf(session: Session): string {
   if (session.loading) return UNKNOWN;
+  if (session.reportedBy) return dollars(session.costUsd);
   const reported = usesReportedCost(session);
   const usd = reported ? session.reportedCostUsd : session.costUsd;
   if (!usd) return spendOf(session);
   const text = dollars(usd) + (session.unpricedModels.length > 0 ? '+' : '');
   const isExact = reported && (session.state === 'closed' || session.statusLine?.cost === 'current');
   return isExact || text.startsWith('<') ? text : `~${text}`;
+}
+
+export function tokensOf({ usage, reportedBy }: Session): string {
+  return reportedBy && totalTokens(usage) === 0 ? UNKNOWN : compact(totalTokens(usage));
 }
 
 export function spendOf({ costUsd }: Spend): string {
@@ -190,7 +201,8 @@ export function vitalsOf(session: Session): [string, string][] {
     ['Skill', session.skill],
     ['State', session.guessed ? 'guessed: no live process vouches for it' : null],
   ];
-  return vitals.filter((vital): vital is [string, string] => Boolean(vital[1]));
+  const unknown = !session.reportedBy ? [] : ['Burn rate', ...(totalTokens(usage) > 0 ? [] : ['Tokens', 'By type'])];
+  return vitals.filter((vital): vital is [string, string] => Boolean(vital[1]) && !unknown.includes(vital[0]));
 }
 
 export function burnRateOf({ burnRate }: Session): string {
@@ -223,6 +235,7 @@ function reportedCostSourceOf({ state, statusLine }: Session): string {
 }
 
 export function costSourceOf(session: Session): string {
+  if (session.reportedBy) return `from ${session.reportedBy}`;
   return [
     usesReportedCost(session)
       ? reportedCostSourceOf(session)

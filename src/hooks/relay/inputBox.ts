@@ -1,5 +1,6 @@
 import type { IBuffer, IBufferCell, IBufferLine } from '@xterm/headless';
-import type { PromptRules, PromptState } from './protocol';
+import type { PromptRules } from '../../api';
+import type { PromptState } from './protocol';
 
 const HINT_ROWS = 2;
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stateOf, type Box } from './inputBox';
-import { faultOfText, type Key, type Outcome, type PromptRules } from './protocol';
+import type { PromptRules } from '../../api';
+import { faultOfText, type Key, type Outcome } from './protocol';
 import type { Screen } from './screen';
 
 /** By this long after a key, the screen shows what it did. */

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod/mini';
+import type { PromptRules } from '../../api';
 
 /** A relay outlives an update of the extension, so every message says which version it speaks. */
 export const VERSION = 1;
@@ -7,29 +8,28 @@ export const LONGEST_TEXT = 8000;
 export const LONGEST_RECORD = 16_384;
 const LONGEST_MESSAGE = 65_536;
 
-/** How one agent's input box looks, and which keys it takes. Patterns are regular expressions. */
-const promptRules = z.object({
-  /** What the box's first row starts with when it takes a message. */
+const pattern = z.string().check(z.refine(isPattern, 'expected a regular expression'));
+
+export const promptRules: z.ZodMiniType<PromptRules> = z.object({
   marker: z.string(),
-  /** The same in its other modes. Each is also the key that starts its mode. */
   otherMarkers: z.array(z.string()),
-  /** The rows above and below the box. */
-  edge: z.string(),
-  /** Whether an empty box always shows a placeholder, so that a blank one must be the start of a draft. */
+  edge: pattern,
+  scrolledEdge: pattern,
   alwaysHints: z.optional(z.boolean()),
-  /** The row above it when its first row has scrolled away. */
-  scrolledEdge: z.string(),
-  /** Found within two rows of the box while the agent works or asks. */
-  busyHint: z.string(),
-  /** Whether a marker in a colour says the same. */
+  busyHint: pattern,
   busyWhenTinted: z.boolean(),
-  /** What the box shows in place of a long paste. */
-  foldedPaste: z.string(),
-  /** For how many milliseconds after the box first shows a start-up dialog may still replace it. */
+  foldedPaste: pattern,
   warmUp: z.number(),
   keys: z.object({ interrupt: z.string(), deleteLine: z.string(), nextMode: z.string() }),
 });
-export type PromptRules = z.infer<typeof promptRules>;
+
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source, 'u'));
+  } catch {
+    return false;
+  }
+}
 
 export const launchSchema = z.object({
   program: z.string(),

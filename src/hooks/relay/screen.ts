@@ -1,7 +1,7 @@
 import { Terminal } from '@xterm/headless';
 import { oneLine, printable } from '../../core/model/text';
+import type { PromptRules } from '../../api';
 import { readBox, type Box } from './inputBox';
-import type { PromptRules } from './protocol';
 
 /** Output is parsed this long after it was passed on, so that parsing never delays an echo. */
 const PARSE_DELAY = 25;

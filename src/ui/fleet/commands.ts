@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import type { SlashCommand } from '../../api';
 import { renamed, withPinToggled } from '../../core/fleet/arrangement';
 import { HOLD_REASONS } from '../../core/launch/outbox';
 import { asObject, asText } from '../../core/model/json';
 import { keyOf } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
-import type { SlashCommand } from '../../core/providers/launcher';
 import { counted, SECOND } from '../../format';
 import type { App } from '../app';
 import { asToastText } from '../plainText';
@@ -41,13 +41,13 @@ function forMember(run: (member: Member) => unknown) {
 }
 
 function forAgent(
-  run: (member: Member & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> }) => unknown,
+  run: (member: Pick<Member, 'terminal'> & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> }) => unknown,
 ) {
   return forMember((member) => {
     const { relay, outbox, provider } = member;
     if (!relay || !outbox || !provider)
       return say('Lookout cannot see this terminal’s prompt, so it types nothing there.');
-    return run(Object.assign(member, { relay, outbox, provider }));
+    return run({ relay, outbox, provider, terminal: member.terminal });
   });
 }
 
@@ -71,7 +71,7 @@ async function mayEnd(members: readonly Member[], action: 'Close' | 'Restart'): 
 
 export async function launch(app: App, what: 'agent' | 'agent-with-choices' | 'shell', place?: string): Promise<void> {
   if (!mayAct()) return;
-  const provider = what === 'shell' ? null : await pickProvider(app.agentsInUse(), what === 'agent-with-choices');
+  const provider = what === 'shell' ? null : await pickProvider(app, what === 'agent-with-choices');
   const folder = provider === undefined ? undefined : (place ?? (await pickFolder()));
   if (provider === undefined || folder === undefined) return;
   const choices = provider && what === 'agent-with-choices' ? await pickChoices(provider, folder) : {};
@@ -87,7 +87,7 @@ async function close(members: readonly Member[]): Promise<void> {
 
 const slash = (button: SlashCommand['button'] | null) =>
   forAgent(async (member) => {
-    const { commands } = member.provider.launcher;
+    const { commands = [] } = member.provider.launcher;
     const items = commands.map((command) => ({ ...command, label: command.line }));
     const command = button
       ? items.find((item) => item.button === button)
@@ -136,14 +136,14 @@ export const fleetCommands = {
   pin: forCard((app, key) => app.arrange((arrangement) => withPinToggled(arrangement, key))),
   openPullRequest: forCard((app, key) => app.pullRequests.open(app.sessionOf(key))),
   close: forMember((member) => close([member])),
-  closeAll: (app) => mayAct() && close(app.fleet.members.filter(({ provider, session }) => provider ?? !session)),
+  closeAll: (app) => mayAct() && close(app.fleet.members.filter(({ isShell, session }) => !isShell || !session)),
   restart: forMember(async (member) => (await mayEnd([member], 'Restart')) && member.restart(true)),
   async restartAll(app) {
     const running = app.fleet.members.filter(({ provider, hasEnded }) => provider && !hasEnded);
     if (mayAct() && (await mayEnd(running, 'Restart'))) for (const member of running) member.restart(false);
   },
 
-  clear: forAgent(({ outbox, provider }) => outbox.clear(provider.launcher.clearLine)),
+  clear: forAgent(({ outbox, provider: { name, launcher } }) => launcher.clearLine ? outbox.clear(launcher.clearLine) : say(`${name} has no command to clear a session.`)),
   cancelHeld: forAgent(({ outbox }) => outbox.cancel()),
   slashContext: slash('context'),
   slashUsage: slash('usage'),

@@ -7,22 +7,18 @@ import { Repositories } from '../../core/io/repositories';
 import { HOLD_REASONS } from '../../core/launch/outbox';
 import { keyOf, type Session } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
-import { providers } from '../../core/providers';
 import type { Steering } from '../../core/view/card';
 import { lineageOf } from '../../core/view/focus';
+import type { Launchable } from '../agents';
 import type { Terminals } from '../terminals';
 import { Member, type MemberHost } from './member';
-import { terminalNameOf, type FirstMessage, type Launchable } from './starter';
+import { terminalNameOf, type FirstMessage } from './starter';
 
 const BERTHS_KEY = 'berths';
 
 export interface LaunchChoices extends FirstMessage {
   model?: string;
   effort?: string;
-}
-
-export function launchableProviders(): Launchable[] {
-  return providers.filter((provider): provider is Launchable => provider.launcher !== undefined);
 }
 
 /** The terminals that Lookout started in this workspace. They are remembered across reloads and restarts. */
@@ -48,7 +44,7 @@ export class Fleet implements vscode.Disposable {
     const berths = berthsFrom(state.get(BERTHS_KEY));
     this.saved = JSON.stringify(berths);
     this.members = berths.map(
-      (berth) => new Member(berth, launchableProviders().find(({ id }) => id === berth.agent) ?? null, this.host),
+      (berth) => new Member(berth, this.host),
     );
     // The window that owns this is still being put together.
     queueMicrotask(() => {
@@ -93,7 +89,7 @@ export class Fleet implements vscode.Disposable {
       titledSession: null,
       ...given,
     };
-    const member = new Member(berth, provider, this.host, first);
+    const member = new Member(berth, this.host, first);
     this.members = [...this.members, member];
     member.start(true);
     return member;
@@ -132,10 +128,10 @@ export class Fleet implements vscode.Disposable {
   steeringOf(key: string): Steering | null {
     const member = this.memberOf(key);
     if (!member) return null;
-    const { outbox, provider, standing } = member;
+    const { outbox, isShell, standing } = member;
     const [first, ...more] = outbox?.held ?? [];
     const text = first && `${oneLine(first.text, 60) ?? ''}${more.length > 0 ? ` and ${more.length} more` : ''}`;
-    const kind = standing?.phase === 'dormant' ? 'dormant' : !provider ? 'shell' : null;
+    const kind = standing?.phase === 'dormant' ? 'dormant' : isShell ? 'shell' : null;
     return {
       kind,
       takesText: outbox !== null,
@@ -147,7 +143,7 @@ export class Fleet implements vscode.Disposable {
   dressActiveTerminal(session: Session | null): void {
     const terminal = vscode.window.activeTerminal;
     const member = this.memberIn(terminal);
-    const buttons = member?.provider?.launcher.commands.flatMap(({ button }) => button ?? []) ?? [];
+    const buttons = member?.provider?.launcher.commands?.flatMap(({ button }) => button ?? []) ?? [];
     const toolbar = member?.outbox ? ['menu', ...buttons].join() : '';
     if (toolbar !== this.toolbar) void vscode.commands.executeCommand('setContext', 'lookout.agentTerminal', toolbar);
     this.toolbar = toolbar;

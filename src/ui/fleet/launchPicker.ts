@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import type { Choice } from '../../core/providers/launcher';
+import type { Choice } from '../../api';
+import type { Launchable } from '../agents';
+import type { App } from '../app';
 import { browseForFolder, workspacePaths } from '../folders';
 import { withoutIcons } from '../plainText';
-import { launchableProviders, type LaunchChoices } from './fleet';
-import type { Launchable } from './starter';
+import type { LaunchChoices } from './fleet';
 
 /** Asks only where there is a choice. Undefined if the user backs out. */
 export async function pickFolder(): Promise<string | undefined> {
@@ -14,17 +15,18 @@ export async function pickFolder(): Promise<string | undefined> {
   return browseForFolder('Start Here');
 }
 
-export async function pickProvider(inUse: readonly string[], ignoresDefault = false): Promise<Launchable | undefined> {
+export async function pickProvider(app: App, ignoresDefault = false): Promise<Launchable | undefined> {
   const chosen = vscode.workspace.getConfiguration('lookout').get('defaultAgent');
-  const usual = launchableProviders().find(({ id }) => id === chosen);
+  const usual = app.agents.launchable.find(({ id }) => id === chosen);
   if (usual && !ignoresDefault) return usual;
-  const all = launchableProviders().filter((provider) => provider === usual || inUse.includes(provider.id));
+  const all = [...new Set([...app.agentsInUse(), ...(usual ? [usual] : [])])];
   if (all.length < 2) return all[0];
-  return (await vscode.window.showQuickPick(all.map((provider) => ({ label: provider.name, provider }))))?.provider;
+  return (await vscode.window.showQuickPick(all.map((provider) => ({ label: withoutIcons(provider.name), provider }))))?.provider;
 }
 
 /** A form in a quick pick: each row changes one choice, and the first starts the session. */
 export async function pickChoices({ name, launcher }: Launchable, folder: string): Promise<LaunchChoices | undefined> {
+  const { models = [], efforts = [], takes = [] } = launcher;
   const choices: LaunchChoices = {};
   const title = `New ${name} Session`;
   const choose = async (field: 'model' | 'effort', among: readonly Choice[]) => {
@@ -51,20 +53,20 @@ export async function pickChoices({ name, launcher }: Launchable, folder: string
     const files = choices.files?.map((path) => vscode.workspace.asRelativePath(path)).join(', ');
     const row = await vscode.window.showQuickPick(
       [
-        { label: '$(play) Start', change: null },
+        { label: '$(play) Start', change: null, isOffered: true },
         {
           label: '$(sparkle) Model',
-          description: labelOf(launcher.models, choices.model),
-          change: () => choose('model', launcher.models),
+          description: labelOf(models, choices.model),
+          change: () => choose('model', models), isOffered: models.length > 0,
         },
         {
           label: '$(dashboard) Effort',
-          description: labelOf(launcher.efforts, choices.effort),
-          change: () => choose('effort', launcher.efforts),
+          description: labelOf(efforts, choices.effort),
+          change: () => choose('effort', efforts), isOffered: efforts.length > 0,
         },
-        { label: '$(files) Attach Files', description: withoutIcons(files ?? ''), change: attach },
-        { label: '$(comment) First Message', description: withoutIcons(choices.message ?? ''), change: write },
-      ],
+        { label: '$(files) Attach Files', description: withoutIcons(files ?? ''), change: attach, isOffered: takes.includes('files') },
+        { label: '$(comment) First Message', description: withoutIcons(choices.message ?? ''), change: write, isOffered: takes.includes('message') },
+      ].filter(({ isOffered }) => isOffered),
       { title },
     );
     if (!row?.change) return row && choices;

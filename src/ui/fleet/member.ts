@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { nameOf, withPlacePassedOn, withSessionReplaced } from '../../core/fleet/arrangement';
-import type { Berth } from '../../core/fleet/berth';
+import { SHELL, type Berth } from '../../core/fleet/berth';
 import type { Posting } from '../../core/fleet/overlay';
 import { withSight, type Sight } from '../../core/fleet/sight';
 import { causeOf } from '../../core/io/errors';
@@ -15,9 +15,10 @@ import { SECOND } from '../../format';
 import { RelayClient } from '../../hooks/relay/client';
 import type { RelayExit, RelayStatus } from '../../hooks/relay/protocol';
 import { awaitRelay } from '../../hooks/relay/start';
+import type { Agents, Launchable } from '../agents';
 import type { CardMemory } from '../cardMemory';
 import { asToastText } from '../plainText';
-import type { FirstMessage, Launchable, Starter } from './starter';
+import type { FirstMessage, Starter } from './starter';
 
 /** An agent that has drawn something but not announced itself by then is asking about something, such as trust. */
 const DIALOG_AFTER = 2 * SECOND;
@@ -28,19 +29,20 @@ const CONNECT_ATTEMPTS = 3;
 
 export interface MemberHost {
   starter: Starter;
+  agents: Agents;
   memory: CardMemory;
   onChange(): void;
   /** There is nothing left to show or to resume. */
   onGone(member: Member): void;
 }
 
-/** One berth in this window: its terminal, the relay in it, and the text that waits for it. With no provider, a shell. */
+/** One berth in this window: its terminal, the relay in it, and the text that waits for it. */
 export class Member {
   terminal: vscode.Terminal | null = null;
   relay: RelayClient | null = null;
-  outbox: Outbox | null = null;
   /** The engine's open session in its terminal. */
   session: Session | null = null;
+  private box: Outbox | null = null;
   private life: 'unknown' | 'alive' | 'ended' = 'unknown';
   private failure: string | null = null;
   private since = Date.now();
@@ -54,13 +56,26 @@ export class Member {
   /** `first` is kept until the session has started, so that trying again loses nothing. */
   constructor(
     public berth: Berth,
-    readonly provider: Launchable | null,
     private readonly host: MemberHost,
     private first: FirstMessage = {},
   ) {}
 
   get key(): string {
     return keyOf({ agent: this.berth.agent, id: this.berth.sessionId });
+  }
+
+  get isShell(): boolean {
+    return this.berth.agent === SHELL;
+  }
+
+  /** Null for a shell, and for a guest until its extension has started. */
+  get provider(): Launchable | null {
+    return this.host.agents.launchable.find(({ id }) => id === this.berth.agent) ?? null;
+  }
+
+  /** Null unless Lookout can tell when typing is safe. */
+  get outbox(): Outbox | null {
+    return this.provider?.launcher.prompt ? this.box : null;
   }
 
   get hasEnded(): boolean {
@@ -81,7 +96,7 @@ export class Member {
       ? relay.status.drawn && relay.status.prompt === 'hidden' && age >= DIALOG_AFTER
       : age >= UNSEEN_DIALOG_AFTER;
     return {
-      phase: !this.provider ? 'shell' : this.session ? 'running' : asks ? 'dialog' : 'starting',
+      phase: this.isShell ? 'shell' : this.session ? 'running' : asks && this.provider?.launcher.prompt ? 'dialog' : 'starting',
       since,
       failure,
       sight,
@@ -108,6 +123,7 @@ export class Member {
     [this.life, this.failure, this.since] = ['alive', null, Date.now()];
     [this.takesFocus, this.hasAnnounced, this.toldName] = [takesFocus, false, null];
     try {
+      if (!this.provider && !this.isShell) throw new Error(`The extension that provides ${this.berth.agent} is not running.`);
       const { terminal, launchId } = host.starter.open(this.provider, this.berth, this.first, takesFocus);
       this.berth = { ...this.berth, pid: null, launchId };
       void this.attach((this.terminal = terminal));
@@ -139,7 +155,8 @@ export class Member {
     this.asksSince = title?.asks ? (this.asksSince ?? Date.now()) : null;
     const isNamed = ({ agent, id }: Session) =>
       title && agent === this.berth.agent && id.startsWith(title.sessionPrefix);
-    const found = open.find(isNamed) ?? sessionUnder(pid, open);
+    const isReported = (session: Session) => session.reportedBy && !session.process && keyOf(session) === this.key;
+    const found = open.find(isNamed) ?? sessionUnder(pid, open) ?? open.find(isReported) ?? null;
     const session = (this.session = found && withSight(found, this.sight));
     this.terminal ??= terminal ?? null;
     // With neither a terminal nor a relay, nothing would tell of its end.
@@ -147,7 +164,8 @@ export class Member {
     if (this.relay) this.outbox?.observe(session?.unflaggedState ?? null, this.relay.status.prompt);
     if (!session || session.loading || !this.provider) return;
     const { id, titleSource, usage, state } = session;
-    const prompted = usage.requests > 0 || titleSource === 'prompt' || titleSource === 'agent' || state === 'error';
+    const hasBegun = usage.requests > 0 || titleSource === 'prompt' || titleSource === 'agent' || state === 'error';
+    const prompted = hasBegun && this.provider.launcher.resumes === true;
     // An agent that cannot be told an id has only now said which is its own, and the card's name is meant for that.
     const [from, passOn] = [
       this.key,
@@ -181,8 +199,8 @@ export class Member {
   dispose(): void {
     this.timers.forEach(clearTimeout);
     this.relay?.dispose();
-    this.outbox?.dispose();
-    this.relay = this.outbox = null;
+    this.box?.dispose();
+    this.relay = this.box = null;
   }
 
   /** The card's name, or else once in each conversation the title that the agent chose. */
@@ -230,7 +248,7 @@ export class Member {
   private connected(relay: RelayClient): void {
     this.life = 'alive';
     this.relay = relay;
-    this.outbox = new Outbox(relay, {
+    this.box = new Outbox(relay, {
       // It may be called in the middle of an update.
       onChange: () => queueMicrotask(() => this.host.onChange()),
       onDropped: (text, why) => this.warnUnsent(text, why),

@@ -4,17 +4,15 @@ import type { Berth } from '../../core/fleet/berth';
 import { findCli, type Machine, type Search } from '../../core/launch/findProgram';
 import { planLaunch, stateServer } from '../../core/launch/plan';
 import { oneLine } from '../../core/model/text';
-import type { Launcher } from '../../core/providers/launcher';
-import type { Provider } from '../../core/providers/provider';
+import { providers } from '../../core/providers';
 import { variablesFor } from '../../core/roots';
 import { RelayFolder } from '../../hooks/relay/folder';
 import type { RelayLaunch } from '../../hooks/relay/protocol';
 import { throughRelay, withoutRelay, type TerminalCommand } from '../../hooks/relay/start';
+import type { Launchable } from '../agents';
 import { asToastText, withoutIcons } from '../plainText';
 
 const LONGEST_NAME = 40;
-
-export type Launchable = Provider & { launcher: Launcher };
 
 export interface FirstMessage {
   message?: string;
@@ -23,6 +21,10 @@ export interface FirstMessage {
 
 export function terminalNameOf(title: string): string {
   return withoutIcons(oneLine(title, LONGEST_NAME) ?? '');
+}
+
+function builtIn(id: string) {
+  return providers.find((provider) => provider.id === id);
 }
 
 /** Turns a berth into a terminal, as the user's settings say. */
@@ -67,12 +69,12 @@ export class Starter {
     this.hasRelays = false;
   }
 
-  /** Where to look for an agent's program. */
+  /** Where to look for an agent's program. A guest has no setting: one that is not declared, any workspace could set. */
   searchFor({ id, launcher }: Launchable): Search {
     const name = `lookout.${id}.command`;
     return {
       ...this.machine,
-      setting: { name, value: vscode.workspace.getConfiguration().get<string>(name) },
+      setting: builtIn(id) ? { name, value: vscode.workspace.getConfiguration().get<string>(name) } : null,
       extensionFolder: launcher.extension && vscode.extensions.getExtension(launcher.extension.id)?.extensionPath,
     };
   }
@@ -81,13 +83,14 @@ export class Starter {
     const { id, launcher } = provider;
     const settings = vscode.workspace.getConfiguration(`lookout.${id}`);
     const program = findCli(launcher, this.searchFor(provider));
-    const server = settings.get<boolean>('updateState')
+    const own = builtIn(id);
+    const server = own && settings.get<boolean>('updateState')
       ? stateServer(process.execPath, join(this.assets, 'lookout.cjs'))
       : null;
     const { sessionId, cwd, model, effort, prompted } = berth;
     const request = { sessionId, cwd, model, effort, stateServer: server, ...first };
     const launch = planLaunch(launcher, program, { kind: prompted ? 'resume' : 'new', ...request }, berth.id);
-    return { ...launch, env: { ...launch.env, ...variablesFor(provider, berth.root, this.machine) } };
+    return { ...launch, env: { ...launch.env, ...(own && variablesFor(own, berth.root, this.machine)) } };
   }
 
   private commandFor(launch: RelayLaunch): { launchId: string | null; command: TerminalCommand } {

@@ -91,7 +91,7 @@ export class Outline {
       name: name ?? folderName(folder.path),
       under,
       open,
-      hasPanel: providersWithPanels().length > 0,
+      hasPanel: providersWithPanels(this.app).length > 0,
     };
   }
 

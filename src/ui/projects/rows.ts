@@ -1,8 +1,6 @@
 // The one place where the tree, the list and the launcher learn what a session is, and what can be done with it.
 import { keyOf, type Session } from '../../core/model/session';
 import { holds } from '../../core/projects/bounds';
-import { providers } from '../../core/providers';
-import type { Provider } from '../../core/providers/provider';
 import { inStartOrder } from '../../core/view/board';
 import { rowOf } from '../../core/view/row';
 import { age, MINUTE } from '../../format';
@@ -21,10 +19,6 @@ export interface SessionRow extends Row {
 
 const ICONS = { working: 'pulse', 'needs-input': 'bell-dot', error: 'error', idle: 'terminal', closed: 'comment' };
 
-function providerOf(agent: string): Provider | undefined {
-  return providers.find(({ id }) => id === agent);
-}
-
 /** A process that cannot be checked may still hold a session that looks closed. */
 export function mayBeOpen(session: Session | undefined): boolean {
   return session !== undefined && (session.state !== 'closed' || session.process !== null);
@@ -41,7 +35,7 @@ export function openRows(app: App, folder: Bounds | null): SessionRow[] {
     .reverse()
     .map((session) => {
       const isHere = app.isHere(session) || app.fleet.memberOf(keyOf(session)) !== undefined;
-      return completed(rowOf(session), null, session === app.active ? 'active' : isHere ? 'here' : 'elsewhere');
+      return completed(app, rowOf(session), null, session === app.active ? 'active' : isHere ? 'here' : 'elsewhere');
     });
 }
 
@@ -51,7 +45,7 @@ export function closedRows(app: App, past: Past): SessionRow[] {
   return past.rows.flatMap((row) => {
     const session = shown.get(row.key);
     if (session && session.state !== 'closed') return [];
-    return completed({ ...row, title: session?.title ?? row.title }, row.root, mayBeOpen(session) ? 'elsewhere' : null);
+    return completed(app, { ...row, title: session?.title ?? row.title }, row.root, mayBeOpen(session) ? 'elsewhere' : null);
   });
 }
 
@@ -66,12 +60,12 @@ export function figuresOf({ state, status, lastActiveAt, context, cost }: Row, n
   return [isOpen && status, when, context?.label, cost].filter(Boolean).join(' · ');
 }
 
-function completed(row: Row, root: string | null, place: SessionRow['place']): SessionRow {
-  const provider = providerOf(row.agent);
-  const [keeper, { archived }] = [place === null && root !== null ? provider?.keeper : undefined, row];
+function completed(app: App, row: Row, root: string | null, place: SessionRow['place']): SessionRow {
+  const provider = app.agents.find(row.agent);
+  const [keeper, { archived }] = [place === null && (root !== null || app.agents.guest(row.agent)) ? provider?.keeper : undefined, row];
   const offers: Record<Action, boolean> = {
-    resume: place === null && !archived && row.cwd !== null && provider?.launcher !== undefined,
-    read: provider?.narratorOf !== undefined,
+    resume: place === null && !archived && row.cwd !== null && provider?.launcher?.resumes === true,
+    read: app.agents.canRead(row.agent),
     rename: !archived && keeper?.rename !== undefined,
     archive: !archived && keeper?.archive !== undefined,
     unarchive: archived && keeper?.unarchive !== undefined,

@@ -1,6 +1,7 @@
 // What the tree, the list and the launcher do with a session.
 import * as vscode from 'vscode';
 import { renamed } from '../../core/fleet/arrangement';
+import { causeOf } from '../../core/io/errors';
 import { isFolder } from '../../core/io/paths';
 import { runErrand, type Change, type Outcome } from '../../core/keeping/errand';
 import { faultInTitle, tidyTitle, whatGoes } from '../../core/keeping/words';
@@ -8,7 +9,6 @@ import { oneLine, printable } from '../../core/model/text';
 import { counted } from '../../format';
 import type { App } from '../app';
 import { confirm, mayAct } from '../fleet/commands';
-import { launchableProviders } from '../fleet/fleet';
 import { asToastText } from '../plainText';
 import { mayBeOpen, type SessionRow } from './rows';
 
@@ -18,7 +18,7 @@ const MOST_NAMED = 8;
 export async function goTo(app: App, row: SessionRow): Promise<void> {
   const { key, agent, title, root, actions } = row;
   const isTaken = () => app.fleet.memberOf(key) !== undefined || mayBeOpen(app.sessionOf(key));
-  const provider = launchableProviders().find(({ id }) => id === agent);
+  const provider = app.agents.launchable.find(({ id }) => id === agent);
   if (row.archived) return look(row);
   if (!isTaken()) {
     if (!provider || !actions.includes('resume') || !vscode.workspace.isTrusted) return look(row);
@@ -86,12 +86,22 @@ async function run(app: App, rows: readonly SessionRow[], wanted: Change, previe
   const refused = all.filter(isRunning).map((key): Outcome => ({ key, failure: 'it is open in this window' }));
   const setup = app.engineSetup();
   const searches = Object.fromEntries(
-    launchableProviders().map((provider) => [provider.id, { ...app.starter.searchFor(provider), env: setup.env }]),
+    app.agents.launchable.map((provider) => [provider.id, { ...app.starter.searchFor(provider), env: setup.env }]),
   );
-  const errand = { change: wanted, keys: all.filter((key) => !isRunning(key)), preview, searches };
+  const free = all.filter((key) => !isRunning(key));
+  const errand = { change: wanted, keys: free.filter((key) => !app.agents.guest(key)), preview, searches };
+  const carryOut = async () => {
+    const done = errand.keys.length > 0 ? await runErrand(app.context.asAbsolutePath('dist'), setup, errand) : [];
+    for (const key of free) {
+      const changed = app.agents.guest(key)?.change(key.slice(key.indexOf(':') + 1), wanted, preview);
+      const fail = (error: unknown) => ({ key, failure: causeOf(error) });
+      if (changed) done.push(await changed.then(() => ({ key, failure: null, paths: [], bytes: 0 }), fail));
+    }
+    return done;
+  };
   const outcomes = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Lookout' },
-    () => runErrand(app.context.asAbsolutePath('dist'), setup, errand),
+    carryOut,
   );
   const failures = [...refused, ...outcomes].filter((outcome) => outcome.failure !== null);
   for (const { key, failure } of failures)

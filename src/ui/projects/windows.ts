@@ -13,16 +13,15 @@ import { SECOND } from '../../format';
 import type { Bounds } from '../../projectsProtocol';
 import type { App } from '../app';
 import { confirm, mayAct } from '../fleet/commands';
-import { launchableProviders } from '../fleet/fleet';
 import { pickProvider } from '../fleet/launchPicker';
 import { workspacePaths } from '../folders';
-import { asToastText } from '../plainText';
+import { asToastText, withoutIcons } from '../plainText';
 import { openSessionsIn } from './rows';
 
-export function providersWithPanels() {
-  return launchableProviders().flatMap(({ id, name, launcher: { extension } }) =>
-    extension?.panelCommand && vscode.extensions.getExtension(extension.id)
-      ? { id, label: name, command: extension.panelCommand }
+export function providersWithPanels(app: App) {
+  return app.agents.all.flatMap(({ id, name, panel }) =>
+    panel && (!panel.extension || vscode.extensions.getExtension(panel.extension))
+      ? { id, label: withoutIcons(name), command: panel.command }
       : [],
   );
 }
@@ -43,14 +42,14 @@ export async function openInNewWindow(app: App, folder: Bounds, withSession: boo
     else await openWindow(app, folder.path, null);
     return;
   }
-  const provider = mayAct() && (await pickProvider(app.agentsInUse()));
+  const provider = mayAct() && (await pickProvider(app));
   if (provider && isThisWindow) app.fleet.launch(provider, folder.path);
   else if (provider) await openWindow(app, folder.path, { wants: 'session', agent: provider.id });
 }
 
 /** A panel works in its window's first folder, so any other folder gets a window of its own. */
 export async function openPanel(app: App, { path }: Bounds): Promise<void> {
-  const panels = mayAct() ? providersWithPanels() : [];
+  const panels = mayAct() ? providersWithPanels(app) : [];
   const panel = panels.length > 1 ? await vscode.window.showQuickPick(panels) : panels[0];
   const [first] = workspacePaths();
   if (panel && first && isSamePath(realPath(first), path)) await vscode.commands.executeCommand(panel.command);
@@ -62,8 +61,8 @@ export async function followHandoff(app: App): Promise<void> {
   const folder = vscode.workspace.isTrusted ? ownFolder() : null;
   const handoff = folder !== null && (await takeHandoff(app.ownHome, folder));
   if (!handoff) return;
-  const provider = launchableProviders().find(({ id }) => id === handoff.agent);
-  const panel = providersWithPanels().find(({ id }) => id === handoff.agent);
+  const provider = app.agents.launchable.find(({ id }) => id === handoff.agent);
+  const panel = providersWithPanels(app).find(({ id }) => id === handoff.agent);
   if (handoff.wants === 'session' && provider) app.fleet.launch(provider, folder);
   if (handoff.wants === 'panel' && panel) await vscode.commands.executeCommand(panel.command);
 }
@@ -72,7 +71,7 @@ export async function followHandoff(app: App): Promise<void> {
 export async function followLink(app: App, { path, query }: vscode.Uri): Promise<void> {
   try {
     const { folder, agent } = readLaunchLink(path, query, app.home);
-    const all = launchableProviders();
+    const all = app.agents.launchable;
     const named = all.find(({ id }) => id === agent);
     if (agent !== null && !named) throw new Error(`Its agent is not one of ${all.map(({ id }) => id).join(', ')}.`);
     const question = `Start ${named?.name ?? 'a session'} in ${printable(folder)}?`;
@@ -80,7 +79,7 @@ export async function followLink(app: App, { path, query }: vscode.Uri): Promise
     if (!mayAct() || !(await confirm(question, detail, 'Start'))) return;
     const fault = faultOfFolder(folder);
     if (fault) throw new Error(fault);
-    const provider = named ?? (await pickProvider(app.agentsInUse()));
+    const provider = named ?? (await pickProvider(app));
     if (provider) app.fleet.launch(provider, folder);
   } catch (error) {
     void vscode.window.showErrorMessage(asToastText(`Lookout cannot follow the link. ${causeOf(error)}`));

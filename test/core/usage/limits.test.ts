@@ -23,7 +23,7 @@ describe('limits', () => {
         usualWindows: [300, WEEK],
         readings: readings.map((one) => ({ ...usual, ...one })),
       };
-      return limitRowsOf({ limits: limitsOf(root, HOUR, NOW), roots: [] }, NOW);
+      return limitRowsOf({ limits: limitsOf(root, HOUR, NOW), roots: [], guests: {} }, NOW);
     }
 
     it('are absent with no reading, and unknown beside another', () => {

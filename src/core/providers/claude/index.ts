@@ -4,7 +4,7 @@ import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { createDecoder } from './decode';
 import { habits } from './habits';
-import { launcher } from './launcher';
+import { EXTENSION, launcher } from './launcher';
 import { place } from './layout';
 import { FIVE_HOURS, WEEK } from './limits';
 import { narratorOf } from './narrate';
@@ -26,6 +26,7 @@ export const claude: Provider = {
   prices,
   habits,
   launcher,
+  panel: { command: 'claude-vscode.editor.openLast', extension: EXTENSION },
   keeper: {
     rename: async (session, title) => (await loadKeeper()).rename(session, title),
     archive: async (session) => (await loadKeeper()).archive(session),

@@ -1,5 +1,6 @@
+import type { Launcher, LaunchRequest } from '../../../api';
 import { relativeTo } from '../../model/text';
-import { EFFORTS, type Launcher, type LaunchRequest } from '../launcher';
+import { EFFORTS } from '../efforts';
 
 const SERVER = 'lookout';
 
@@ -15,15 +16,15 @@ function firstMessage({ message, files = [], cwd }: LaunchRequest): string[] {
   return mentions.length > 0 ? [`--prefill=${mentions.join(' ')}`] : [];
 }
 
+export const EXTENSION = 'anthropic.claude-code';
+
 export const launcher: Launcher = {
   command: 'claude',
+  resumes: true,
+  takes: ['message', 'files'],
   installAdvice: 'Install Claude Code (https://code.claude.com/docs/en/setup)',
   installFolders: ['.local/bin', '.claude/local'],
-  extension: {
-    id: 'anthropic.claude-code',
-    folder: 'resources/native-binary',
-    panelCommand: 'claude-vscode.editor.openLast',
-  },
+  extension: { id: EXTENSION, folder: 'resources/native-binary' },
   parentVariables: [
     'AI_AGENT',
     'CLAUDECODE',

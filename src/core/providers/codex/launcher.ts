@@ -1,5 +1,6 @@
+import type { Launcher, LaunchRequest, StateServer } from '../../../api';
 import { relativeTo } from '../../model/text';
-import { EFFORTS, type Launcher, type LaunchRequest, type StateServer } from '../launcher';
+import { EFFORTS } from '../efforts';
 
 /** Codex splits this option's value at commas. */
 const IMAGE = /^[^,]+\.(png|jpe?g|gif|webp)$/i;
@@ -21,6 +22,8 @@ function firstMessage({ message, files = [], cwd }: LaunchRequest): string[] {
 
 export const launcher: Launcher = {
   command: 'codex',
+  resumes: true,
+  takes: ['message', 'files'],
   installAdvice: 'Install Codex (npm install -g @openai/codex)',
   installFolders: ['.local/bin'],
   parentVariables: [
