@@ -29,14 +29,16 @@ export async function searchSessions(host: Host, text: string, options: SearchOp
   const projects = options.project === undefined ? undefined : projectsNamed(options.project, engine.trackers);
   const search = new Search(engine, new Needle(text), { ...options, projects });
 
-  let [printed, lastSession] = [0, ''];
+  const printed = new Set<Hit>();
+  let lastSession = '';
   const printSettled = () => {
-    if (options.json || !search.isSettled(printed)) return;
-    for (const hit of search.hits.slice(printed).filter((_, index) => search.isSettled(printed + index))) {
+    if (options.json || !search.isSettled(printed.size)) return;
+    for (const hit of search.hits.filter((one, index) => search.isSettled(index) && !printed.has(one))) {
       const match = search.matchOf(hit);
-      if (match.id !== lastSession) terminal.print(`${printed > 0 ? '\n' : ''}${headingFor(terminal, hit, match)}`);
+      if (match.id !== lastSession) terminal.print(`${lastSession && '\n'}${headingFor(terminal, hit, match)}`);
       terminal.print(lineFor(terminal, match));
-      [printed, lastSession] = [printed + 1, match.id];
+      printed.add(hit);
+      lastSession = match.id;
     }
   };
   for (const steps = search.steps(); !steps.next().done;) printSettled();

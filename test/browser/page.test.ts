@@ -117,7 +117,9 @@ describe('the web page', () => {
     const { page } = await open();
     assert.equal(await page.locator('.title').innerText(), hostile);
     assert.equal(await page.locator('code').innerText(), hostile);
-    assert.equal(await page.locator('main :is(img, a:not([href^="/dashboard?"]))').count(), 0);
+    assert.equal(await page.locator('main img').count(), 0);
+    const links = await page.locator('main a').evaluateAll((all) => all.map((link) => new URL(link.href).pathname));
+    assert.deepEqual(links, ['/dashboard', '/reader']);
   });
 
   it('pulses only a waiting card, and nothing under reduced motion', async () => {

@@ -1,17 +1,17 @@
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import type { ConversationHead, Item, ReaderPlace, Slice } from '../../src/readerProtocol';
 import { DISCONNECTED } from '../connection';
 import { Icon } from '../Icon';
 import { NoticeView } from '../NoticeView';
 import { Pending } from '../Pending';
-import { ItemView, type Scene } from './Items';
+import { isFound, ItemView, type Scene } from './Items';
 import { MessageBox } from './MessageBox';
 import type { ReaderStore } from './store';
 import { useConversation } from './useConversation';
 import { useInView } from './useInView';
+import { useScroller } from './useScroller';
 
-/** In pixels. This near the end, the view follows what comes. */
-const NEAR_END = 40;
+const EMPTY = 'Nothing has been said in it.';
 
 type Place = ReaderPlace & { view: 'conversation' };
 
@@ -25,6 +25,7 @@ export function Conversation({ store, place }: { store: ReaderStore; place: Plac
   const scene: Scene = { connection, thread, found, subagents: head?.subagents ?? [], goTo };
   const title = head?.subagents.find((one) => one.id === agentId)?.name ?? head?.title ?? 'Conversation';
   useLayoutEffect(() => void (document.title = title), [title]);
+  const lack = problem ?? (slice?.items.length === 0 && slice.start === 0 && !slice.hasLater ? EMPTY : null);
   const rows = useMemo(
     () => slice && <Items slice={slice} spends={spends} scene={scene} />,
     [slice?.items, slice?.hasLater, JSON.stringify([spends, head?.subagents])],
@@ -58,7 +59,7 @@ export function Conversation({ store, place }: { store: ReaderStore; place: Plac
           {slice && slice.start > 0 && <More onSeen={() => want('before')} offset={slice.start} />}
           {rows}
           {slice?.hasLater && <More onSeen={() => want('after')} offset={slice.end} />}
-          <NoticeView notice={problem ? { title: 'Nothing to read', lines: [problem] } : null} tone="quiet" />
+          <NoticeView notice={lack ? { title: 'Nothing to read', lines: [lack] } : null} tone="quiet" />
           {!slice && !problem && <Pending answer={null} />}
         </div>
       </section>
@@ -68,23 +69,21 @@ export function Conversation({ store, place }: { store: ReaderStore; place: Plac
 }
 
 function Items({ slice, spends, scene }: { slice: Slice; spends: Record<number, string>; scene: Scene }) {
-  const { found } = scene;
-  const isFound = (item: Item) => item.offset === found?.offset && item.index === found.index;
   const unique = new Map<string, Item>();
-  for (const item of slice.items) if (!unique.has(item.id) || isFound(item)) unique.set(item.id, item);
+  for (const item of slice.items) if (!unique.has(item.id) || isFound(item, scene)) unique.set(item.id, item);
   const items = [...unique.values()];
   const byCall = (kind: Item['kind']) =>
     new Map(items.filter((item) => item.kind === kind).map((item) => [item.callId, item]));
   const [calls, results] = [byCall('call'), byCall('result')];
 
-  let turnAt: number | null = null;
+  let turnAt: number | null = 0;
   const endTurn = (next: number | null) => {
     const spend = turnAt === next ? undefined : spends[turnAt ?? 0];
     turnAt = next;
     return spend ? <p class="minor spend">{spend}</p> : null;
   };
   const rows = items
-    .filter((item) => item.kind !== 'result' || (isFound(item) && !calls.has(item.callId)))
+    .filter((item) => item.kind !== 'result' || (isFound(item, scene) && !calls.has(item.callId)))
     .map((item) => (
       <li key={item.id}>
         {item.kind === 'prompt' && item.at !== null && endTurn(item.at)}
@@ -124,39 +123,4 @@ function SubagentMenu({ head, goTo }: { head: ConversationHead; goTo: (agentId: 
       ))}
     </select>
   );
-}
-
-/** Keeps what is on the screen in place when earlier items come, and the end in view while the user is there. */
-function useScroller(slice: Slice | null, startsAtEnd: boolean) {
-  const scroller = useRef<HTMLElement>(null);
-  const follows = useRef(startsAtEnd);
-  const hasLater = useRef(false);
-  hasLater.current = slice?.hasLater ?? false;
-  const fromEnd = scroller.current ? scroller.current.scrollHeight - scroller.current.scrollTop : 0;
-  const lastStart = useRef<number | undefined>(undefined);
-  useLayoutEffect(() => {
-    const { current } = scroller;
-    if (current && lastStart.current !== undefined) current.scrollTop = current.scrollHeight - fromEnd;
-    lastStart.current = slice?.start;
-  }, [slice?.start]);
-
-  useLayoutEffect(() => {
-    const { current } = scroller;
-    if (!current?.firstElementChild) return undefined;
-    let lastTop = 0;
-    current.onscroll = () => {
-      const isAtEnd = current.scrollHeight - current.scrollTop - current.clientHeight < NEAR_END && !hasLater.current;
-      // Growth alone also moves the end away.
-      follows.current = isAtEnd || (follows.current && current.scrollTop >= lastTop);
-      lastTop = current.scrollTop;
-    };
-    // What the user unfolds should stay where it is.
-    current.onclick = ({ target }) => void (follows.current &&= !(target as Element).closest('summary, button'));
-    const observer = new ResizeObserver(() => {
-      if (follows.current) current.scrollTop = lastTop = current.scrollHeight - current.clientHeight;
-    });
-    for (const element of [current, current.firstElementChild]) observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
-  return scroller;
 }

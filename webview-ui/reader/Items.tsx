@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { moment } from '../../src/format';
 import type { ConversationHead, Item, ReaderPlace, ThreadAddress } from '../../src/readerProtocol';
 import type { Connection } from '../connection';
@@ -29,7 +29,7 @@ export function ItemView({ item, result, scene }: ItemProps & { result: Item | u
       return (
         <div class="prompt">
           <h2 class="row minor">
-            <strong class="text">You</strong>
+            <strong class="text">{item.label || 'You'}</strong>
             {item.at !== null && moment(item.at)}
           </h2>
           <Body item={item} scene={scene} />
@@ -51,9 +51,10 @@ export function ItemView({ item, result, scene }: ItemProps & { result: Item | u
     case 'notice':
     case 'failure': {
       const [first, ...rest] = item.text.trim().split('\n');
-      if (rest.length === 0 && !item.isClipped) return <p class={`aside ${item.kind}`}>{first}</p>;
+      const tone = item.kind === 'failure' ? 'failure' : '';
+      if (rest.length === 0 && !item.isClipped) return <p class={`aside ${tone}`}>{first}</p>;
       return (
-        <Fold summary={<span class={`text ${item.kind}`}>{first}</span>}>
+        <Fold summary={<span class={`text ${tone}`}>{first}</span>}>
           <Body item={item} scene={scene} />
         </Fold>
       );
@@ -106,11 +107,8 @@ function Body({ item: glimpse, scene }: ItemProps) {
   const [isSeen, setSeen] = useState(isTarget);
   const element = useInView<HTMLDivElement>(() => setSeen(true), glimpse.isClipped);
   const { kind, text, diff, images, isClipped } = useWhole(scene.connection, scene.thread, glimpse, isSeen);
-  const isShown = useRef(false);
   useLayoutEffect(() => {
-    if (!isTarget || isShown.current || !element.current) return;
-    highlight(element.current, scene.found?.text ?? '');
-    isShown.current = !isClipped;
+    if (isTarget && element.current) highlight(element.current, scene.found?.text ?? '');
   }, [isClipped]);
 
   const repeatsSummary = diff !== '' && text === glimpse.target;
@@ -139,6 +137,6 @@ function Body({ item: glimpse, scene }: ItemProps) {
   );
 }
 
-function isFound({ offset, index }: Item, { found }: Scene): boolean {
+export function isFound({ offset, index }: Item, { found }: Scene): boolean {
   return offset === found?.offset && index === found.index;
 }

@@ -4,7 +4,11 @@ import { useMemo } from 'preact/hooks';
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+// A link that is not followed still reads as its words.
+parser.validateLink = () => true;
 
+/** Emphasis can nest deeply enough to overflow the stack while it is drawn. */
+const DEEPEST = 40;
 const WEB_ADDRESS = /^https?:\/\//i;
 const EMBEDDED_IMAGE = /^data:image\/(png|jpeg|gif|webp);base64,/;
 
@@ -15,7 +19,10 @@ export function Markdown({ text }: { text: string }) {
 
 function nodesOf(tokens: readonly Token[]): ComponentChild[] {
   const open: { token: Token | null; children: ComponentChild[] }[] = [{ token: null, children: [] }];
+  let depth = 0;
   for (const token of tokens) {
+    depth += token.nesting;
+    if (token.nesting !== 0 && Math.max(depth, depth - token.nesting) > DEEPEST) continue;
     if (token.nesting === 1) {
       open.push({ token, children: [] });
       continue;
@@ -37,6 +44,12 @@ function containerOf(token: Token, children: ComponentChild[]): ComponentChild {
       return <p class={`heading ${token.tag}`}>{children}</p>;
     case 'ordered_list_open':
       return <ol start={Number(attribute('start') || 1)}>{children}</ol>;
+    case 'table_open':
+      return (
+        <div class="wide" tabIndex={0}>
+          <table>{children}</table>
+        </div>
+      );
     case 'th_open':
     case 'td_open':
       return h(token.tag, { 'data-align': /right|center/.exec(attribute('style'))?.[0] }, children);

@@ -18,12 +18,16 @@ const NOTHING = { title: 'No matches', lines: ['The words must stand together. T
 
 export function SearchView({ store, place }: { store: ReaderStore; place: ReaderPlace & { view: 'search' } }) {
   const { text, filter } = place;
-  const [limit, setLimit] = useState(LIMITS.first);
+  const opened = store.opened.peek();
+  const returnTo = useRef(opened?.search === JSON.stringify(place) ? opened : null);
+  const [limit, setLimit] = useState(returnTo.current?.limit ?? LIMITS.first);
   const { answer, isLost } = useAnswer(store.connection, { type: 'search', text, filter, limit });
   const last = useRef<SearchResults | null>(null);
   const results = (last.current = answer?.type === 'search' ? answer.results : last.current);
   const box = useRef<HTMLInputElement>(null);
+  const outdated = useRef<SearchResults | null>(null);
   const change = (next: Partial<typeof place>) => {
+    [outdated.current, returnTo.current] = [results, null];
     setLimit(LIMITS.first);
     store.stay({ ...place, ...next });
   };
@@ -33,7 +37,23 @@ export function SearchView({ store, place }: { store: ReaderStore; place: Reader
     box.current?.focus();
     box.current?.select();
   }, [store.visits.value]);
+  useLayoutEffect(() => {
+    const button = returnTo.current && document.getElementById(returnTo.current.match);
+    if (!button) return;
+    returnTo.current = null;
+    button.focus();
+  }, [results]);
 
+  const open = (match: Match) => {
+    const { id, agentId, offset, index, excerpt } = match;
+    store.opened.value = { search: JSON.stringify(place), limit, match: keyOf(match) };
+    store.open({ view: 'conversation', id, agentId, found: { offset, index, text: excerpt[1] } });
+  };
+  const openFirst = ({ key, isComposing }: KeyboardEvent) => {
+    // The last text's results stay on the page until this one's come.
+    const first = results === outdated.current ? undefined : results?.matches[0];
+    if (key === 'Enter' && !isComposing && first) open(first);
+  };
   const dayBox = (name: 'since' | 'until', label: string) => (
     <label class="row minor">
       {label}
@@ -56,6 +76,7 @@ export function SearchView({ store, place }: { store: ReaderStore; place: Reader
           aria-label="Search sessions"
           placeholder="Search prompts, replies and tool calls"
           value={text}
+          onKeyDown={openFirst}
           onInput={(event) => change({ text: event.currentTarget.value })}
         />
         <div class="filters">
@@ -95,7 +116,7 @@ export function SearchView({ store, place }: { store: ReaderStore; place: Reader
         <Pending answer={answer} />
       ) : (
         <>
-          <Matches store={store} matches={results.matches} />
+          <Matches matches={results.matches} open={open} />
           <NoticeView notice={results.progress === 1 && results.matches.length === 0 ? NOTHING : null} tone="quiet" />
           {results.hasMore && limit < LIMITS.most && (
             <button class="control more" onClick={() => setLimit(LIMITS.most)}>
@@ -113,25 +134,26 @@ function tallyOf({ matches, hasMore, progress }: SearchResults): string {
   return progress < 1 ? `${count} so far, ${percent(progress)} searched` : count;
 }
 
-function Matches({ store, matches }: { store: ReaderStore; matches: Match[] }) {
+function keyOf({ id, agentId, offset, index }: Match): string {
+  return [id, agentId, offset, index].join('/');
+}
+
+function Matches({ matches, open }: { matches: Match[]; open: (match: Match) => void }) {
   return (
     <ul class="matches" aria-label="Results">
       {matches.map((match, place) => {
-        const { id, agentId, offset, index, at, role, title, project, archived, excerpt } = match;
+        const { id, agentId, at, role, title, project, archived, excerpt } = match;
         const [before, text, after] = excerpt;
         const about = [project?.split(/[\\/]/).findLast(Boolean), archived && 'archived'].filter(Boolean);
         return (
-          <li key={`${id} ${agentId ?? ''} ${offset} ${index}`}>
+          <li key={keyOf(match)}>
             {matches[place - 1]?.id !== id && (
               <h2 class="row">
                 <span class="title">{title}</span>
                 <span class="minor">{about.join(' · ')}</span>
               </h2>
             )}
-            <button
-              class="match"
-              onClick={() => store.open({ view: 'conversation', id, agentId, found: { offset, index, text } })}
-            >
+            <button id={keyOf(match)} class="match" onClick={() => open(match)}>
               <span class="minor who">{agentId === null ? ROLES[role] : 'Sub-agent'}</span>
               <span class="excerpt">
                 {before}
@@ -147,12 +169,11 @@ function Matches({ store, matches }: { store: ReaderStore; matches: Match[] }) {
   );
 }
 
-/** Up and Down go from the box through the results, and Enter in the box opens the first. */
+/** Up and Down go from the box through the results. */
 function moveByArrows(event: KeyboardEvent): void {
   const stops = [...document.querySelectorAll<HTMLElement>('.needle, .match')];
   const index = stops.findIndex((stop) => stop === event.target);
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (index === 0 && event.key === 'Enter' && !event.isComposing) stops[1]?.click();
   if (index < 0 || !step || event.isComposing) return;
   event.preventDefault();
   stops[index + step]?.focus();

@@ -20,6 +20,9 @@ export function createReaderStore(connection: Connection) {
   /** Goes up each time that the user comes to the page anew. */
   const visits = signal(0);
 
+  /** The result that was last opened, for Back to return to. */
+  const opened = signal<{ search: string; limit: number; match: string } | null>(null);
+
   function stay(next: ReaderPlace): void {
     place.value = next;
     if (connection.inEditor) connection.saveState(next);
@@ -38,7 +41,7 @@ export function createReaderStore(connection: Connection) {
     visits.value += 1;
   });
   const open = (next: ReaderPlace) => connection.send({ type: 'open-reader', place: next });
-  return { connection, place, steering, draft, visits, stay, open, newSearch: () => open(NEW_SEARCH) };
+  return { connection, place, steering, draft, visits, opened, stay, open, newSearch: () => open(NEW_SEARCH) };
 }
 
 function placeInAddress(): ReaderPlace {

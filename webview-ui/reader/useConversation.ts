@@ -21,6 +21,7 @@ export function useConversation(connection: Connection, thread: ThreadAddress, o
   const [loaded, setLoaded] = useState(NOTHING);
   const stretch = stretchAfter(loaded, offset);
   const turns = loaded.slice?.items.flatMap(({ kind, at }) => (kind === 'prompt' ? (at ?? []) : [])) ?? [];
+  if (loaded.slice?.start === 0) turns.unshift(0);
   const question = { type: 'conversation', ...thread, stretch, turns } as const;
   useLayoutEffect(
     () => connection.ask(question, (answer) => setLoaded((last) => withAnswer(last, answer, stretch))),
@@ -70,6 +71,8 @@ export function useWhole(connection: Connection, thread: ThreadAddress, item: It
     if (!asks) return undefined;
     return connection.ask({ type: 'item', ...thread, offset: item.offset, index: item.index }, (answer) => {
       if (answer?.type === 'item') setWhole(answer.item);
+      // An open question holds one of a browser's six connections.
+      if (answer?.type === 'unreadable') setWhole(item);
     });
   }, [asks]);
   return whole ?? item;

@@ -68,18 +68,23 @@ function exportFrom(engine: Engine, thread: StoredThread, transcript: Transcript
   const { title, about, subagents } = headOf(engine, thread);
   const name = subagents.find(({ id }) => id === thread.address.agentId)?.name ?? title;
   const { items, end, hasLater } = new SliceReader(transcript, thread.narrate, true).after(cursor.offset, EXPORT_ITEMS);
-  let { turnAt } = cursor;
-  const endTurn = (at: number) => {
-    const spends = isMain && turnAt !== null ? spendsByTurn(thread.tracker.books, thread.sessionId, [turnAt, at]) : {};
-    const spend = spends[turnAt ?? 0];
-    turnAt = at;
+  const shown = [...new Map(items.map((item) => [item.id, item])).values()];
+  let turnAt = cursor.turnAt ?? 0;
+  const times = [turnAt];
+  // A prompt that is no later than the last starts no turn, or a cost would be told twice.
+  const turnsEnded = shown.map(({ kind, at }) => {
+    if (kind !== 'prompt' || at === null || at <= turnAt) return null;
+    times.push((turnAt = at));
+    return times.at(-2) ?? null;
+  });
+  const spends = isMain ? spendsByTurn(thread.tracker.books, thread.sessionId, times) : {};
+  const costOf = (turn: number | null = null) => {
+    const spend = turn !== null && spends[turn];
     return spend ? `_${asPlainMarkdown(spend)}_\n\n` : '';
   };
-  const parts = [...new Map(items.map((item) => [item.id, item])).values()].map(
-    (item) => (item.kind === 'prompt' && item.at !== null ? endTurn(item.at) : '') + markdownOf(item),
-  );
+  const parts = shown.map((item, index) => costOf(turnsEnded[index]) + markdownOf(item));
   if (cursor.offset === 0) parts.unshift(markdownHeading(name, about));
-  if (!hasLater) parts.push(endTurn(Infinity));
+  if (!hasLater) parts.push(costOf(turnAt));
   return {
     type: 'markdown',
     name: fileNameFor(name),

@@ -34,11 +34,16 @@ export function headingOf(tracker: AgentTracker, sessionId: string, card: Sessio
 function eventsAtEnds(tracker: AgentTracker, sessionId: string): ThreadEvent[] {
   const file = threadsOf(tracker, sessionId).find(({ address }) => address.agentId === null)?.files[0];
   if (!file) return [];
-  const transcript = new TranscriptPages([file.path]);
   const decode = tracker.provider.createDecoder(file);
   const eventsIn = ([page]: Iterable<Page>) =>
     page ? linesOf(page).flatMap(({ value }) => (value ? decode(value).events : [])) : [];
-  return [...eventsIn(transcript.after(0)), ...eventsIn(transcript.before(transcript.size))];
+  try {
+    const transcript = new TranscriptPages([file.path]);
+    return [...eventsIn(transcript.after(0)), ...eventsIn(transcript.before(transcript.size))];
+  } catch {
+    // A title is not worth a whole search. Whoever reads the file says what is wrong with it.
+    return [];
+  }
 }
 
 export function subagentsOf(tracker: AgentTracker, sessionId: string): ConversationHead['subagents'] {

@@ -23,11 +23,14 @@ export function markdownOf({ kind, at, text, label, target, diff, images, failed
   const pictures = images.flatMap((address) => (/^[\w:;,/+=]+$/.test(address) ? `![Image](${address})` : []));
   const blocks = (...parts: string[]) => `${[...parts, ...pictures].filter(Boolean).join('\n\n')}\n\n`;
   switch (kind) {
-    case 'prompt':
-      return blocks(
-        at === null ? '## You' : `## You, ${date(at)} ${new Date(at).getFullYear()} ${clock(at)}`,
-        asPlainMarkdown(text).replace(/^/gm, '> ').replace(/\n/g, '  \n'),
-      );
+    case 'prompt': {
+      const when = at === null ? '' : `, ${date(at)} ${new Date(at).getFullYear()} ${clock(at)}`;
+      // In a quotation an indented line would lose its indent, or turn into code with its escapes showing.
+      const words = /^[ \t]/m.test(text)
+        ? fenced(text)
+        : asPlainMarkdown(text).replace(/^/gm, '> ').replace(/\n/g, '  \n');
+      return blocks(`## ${asPlainMarkdown(label) || 'You'}${when}`, words);
+    }
     case 'reply':
       return blocks(disarmed(text));
     case 'thought':

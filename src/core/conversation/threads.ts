@@ -23,11 +23,26 @@ export function threadsOf(tracker: AgentTracker, sessionId: string): StoredThrea
     const narrate = tracker.provider.narratorOf?.(file);
     if (!narrate) continue;
     const address = { id, agentId: file.thread };
-    const thread = threads.get(file.thread) ?? { tracker, sessionId, address, files: [], narrate };
+    const thread = threads.get(file.thread) ?? {
+      tracker,
+      sessionId,
+      address,
+      files: [],
+      narrate: file.thread === null ? narrate : asSubagents(narrate),
+    };
     thread.files.push(file);
     threads.set(file.thread, thread);
   }
   return [...threads.values()];
+}
+
+/** A sub-agent's prompts come from the agent that started it, not from the user. */
+function asSubagents(narrate: Narrator): Narrator {
+  return (line) => {
+    const narration = narrate(line);
+    const passages = narration.passages.map((one) => (one.kind === 'prompt' ? { ...one, label: 'Task' } : one));
+    return { ...narration, passages };
+  };
 }
 
 /** An archived file is older than one in use. */

@@ -13,16 +13,18 @@ const ALIKE = [
   ['"', '“', '”'],
 ];
 const UNIT = /\s+|ss|[^]/giu;
-const MARKUP = /^[\s*_`~[\]\\]/;
-const LETTER = /^[\p{L}\p{N}\p{M}]/u;
-/** In a line's bytes, what may stand between two things that people see side by side: space, colour or Markdown. */
-const GAP = `(?:${[
-  /[ *_`~[\]\x7f]|\\[nrtbf\\]|\]\([^)\n]{0,500}\)|\\u001b\[[\d;]{0,20}m/,
+const MARKUP = /^[*_`~[\]\\]/;
+/** An agent may keep a command's name apart from what follows it. */
+const COMMAND = /^(\/\S+|!)\s+/;
+// No gap may match what a unit does, or a failure takes exponential time. JSON within JSON has its backslashes doubled.
+const UNSEEN = /[*_`~[\]]|\\\\|\]\([^)\n]{1,500}\)|\\\\?u001b\[[\d;]{0,20}m/;
+const SPACE = [
+  /[ \x7f]|\\\\?[nrtbf]/,
   /\xc2[\x80-\xa0]|\xe2\x80[\x80-\x8a\xa8-\xaf]|\xe2\x81[\x9f\xa6-\xa9]|\xe1\x9a\x80|\xe3\x80\x80|\xef\xbb\xbf/,
-  /\\u(?:00[0189].|007f|00a0|1680|20[02].|205f|206[6-9]|3000|feff)/,
-]
-  .map(({ source }) => source)
-  .join('|')})*`;
+  /\\\\?u(?:00[0189].|007f|00a0|1680|200[\da]|202[89a-f]|205f|206[6-9]|3000|feff)/,
+];
+/** In a line's bytes, what may stand between two things that people see side by side: colour, Markdown and space. */
+const GAP = { joined: `(?:${UNSEEN.source})*`, spaced: `${anyOf([UNSEEN, ...SPACE].map(({ source }) => source))}*` };
 /** Only a key is followed by a bare quote and a colon. */
 const NOT_A_KEY = String.raw`(?![\w-]{0,40}" ?:)`;
 
@@ -34,11 +36,12 @@ export class Needle {
 
   constructor(text: string) {
     if (text.length > LONGEST_NEEDLE) throw new Error(`a search is at most ${LONGEST_NEEDLE} characters long`);
-    const units = printable(text).normalize().trim().match(UNIT);
+    const phrase = printable(text).normalize().trim();
+    const units = phrase.match(UNIT);
     if (!units) throw new Error('there is no text to search for');
     const shown = units.map((unit) => (/^\s/.test(unit) ? String.raw`\s+` : anyOf(alikeOf(unit).map(literal))));
     this.pattern = new RegExp(shown.join(''), 'iu');
-    this.sieve = new RegExp(sieveOf(units.slice(0, SIEVE_UNITS)) + NOT_A_KEY, 'gi');
+    this.sieve = new RegExp(sieveOf(phrase.replace(COMMAND, '')) + NOT_A_KEY, 'gi');
   }
 
   /** The first place where it stands, with a little on each side and all on one line. */
@@ -54,16 +57,14 @@ export class Needle {
   }
 }
 
-function sieveOf(units: readonly string[]): string {
-  const [first = ''] = units;
-  if (units.every((unit) => MARKUP.test(unit))) return bytesOf(first);
-  return units
-    .map((unit, index) => {
-      if (MARKUP.test(unit)) return '';
-      const isFirst = units.slice(0, index).every((earlier) => MARKUP.test(earlier));
-      return (isFirst || (LETTER.test(unit) && LETTER.test(units[index - 1] ?? '')) ? '' : GAP) + bytesOf(unit);
-    })
-    .join('');
+function sieveOf(phrase: string): string {
+  const units = (phrase.match(UNIT) ?? []).slice(0, SIEVE_UNITS);
+  let [sieve, gap] = ['', GAP.joined];
+  for (const unit of units) {
+    if (/^\s/.test(unit)) gap = GAP.spaced;
+    else if (!MARKUP.test(unit)) [sieve, gap] = [(sieve && sieve + gap) + bytesOf(unit), GAP.joined];
+  }
+  return sieve || bytesOf(units[0] ?? '');
 }
 
 /** Each way that a JSON writer may have put the unit. The sieve's own flag sees to the case of ASCII. */
@@ -78,7 +79,8 @@ function bytesOf(unit: string): string {
     ]);
   });
   // Two alternatives that match the same bytes would make a failure take exponential time.
-  return anyOf([...new Set(forms.map((form) => form.toLowerCase()))].map(literal));
+  const distinct = [...new Set(forms.map((form) => form.toLowerCase()))];
+  return anyOf(distinct.map((form) => literal(form).replaceAll(String.raw`\\u`, String.raw`\\\\?u`)));
 }
 
 function casesOf(character: string): string[] {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { DAY } from '../../format';
 import type { Match, PassageKind } from '../../readerProtocol';
 import { headingOf, type Heading } from '../conversation/heading';
@@ -32,6 +33,12 @@ export interface Hit extends Pick<Match, 'at' | 'role' | 'offset' | 'index' | 'e
   thread: StoredThread;
 }
 
+interface Unread {
+  thread: StoredThread;
+  size: number;
+  modifiedAt: number;
+}
+
 /** One search of the transcripts themselves, newest first. It does its work only as `steps` is drawn on. */
 export class Search {
   readonly problems: Problem[] = [];
@@ -57,7 +64,7 @@ export class Search {
     return this.found.length > this.scope.limit;
   }
 
-  /** Whether that hit will keep its place, whatever else is found. */
+  /** Whether that hit will keep its place, unless a file's time is earlier than its lines'. */
   isSettled(index: number): boolean {
     return index < this.scope.limit && (this.found[index]?.at ?? -Infinity) > this.unreadUntil;
   }
@@ -75,14 +82,13 @@ export class Search {
   /** Each step takes about a millisecond. */
   *steps(): Generator<void> {
     const queue = yield* this.list();
-    const total = queue.reduce((sum, { transcript }) => sum + transcript.size, 1);
-    let read = 0;
-    for (const { thread, transcript } of queue) {
-      if (this.isTooOld(transcript.modifiedAt)) break;
-      this.unreadUntil = transcript.modifiedAt;
+    const total = queue.reduce((sum, { size }) => sum + size, 1);
+    for (const { thread, size, modifiedAt } of queue) {
+      if (this.isTooOld(modifiedAt)) break;
+      this.unreadUntil = modifiedAt;
       try {
-        for (const bytes of this.read(thread, transcript)) {
-          this.progress = (read += bytes) / total;
+        for (const share of this.read(thread)) {
+          this.progress += (share * size) / total;
           yield;
         }
       } catch (error) {
@@ -92,7 +98,8 @@ export class Search {
     [this.progress, this.unreadUntil] = [1, -Infinity];
   }
 
-  private *list(): Generator<void, { thread: StoredThread; transcript: TranscriptPages }[]> {
+  /** Opens no file, since a compressed one would have to be unpacked. */
+  private *list(): Generator<void, Unread[]> {
     const { agent, projects } = this.scope;
     const queue = [];
     for (const tracker of this.engine.trackers) {
@@ -101,7 +108,9 @@ export class Search {
         if (projects?.has(tracker.books.projectOf(id)) === false) continue;
         for (const thread of threadsOf(tracker, id)) {
           try {
-            queue.push({ thread, transcript: new TranscriptPages(thread.files.map(({ path }) => path)) });
+            const stats = thread.files.map(({ path }) => statSync(path));
+            const size = stats.reduce((sum, file) => sum + file.size, 0);
+            queue.push({ thread, size, modifiedAt: Math.max(...stats.map(({ mtimeMs }) => mtimeMs)) });
           } catch (error) {
             this.note(thread, error);
           }
@@ -109,29 +118,28 @@ export class Search {
         yield;
       }
     }
-    return queue.sort((a, b) => b.transcript.modifiedAt - a.transcript.modifiedAt);
+    return queue.sort((a, b) => b.modifiedAt - a.modifiedAt);
   }
 
-  private *read(thread: StoredThread, transcript: TranscriptPages): Generator<number> {
+  /** Yields each page's share of the whole. Old lines may be written again at the end, so it never stops early. */
+  private *read(thread: StoredThread): Generator<number> {
+    const transcript = new TranscriptPages(thread.files.map(({ path }) => path));
     const { sieve } = this.needle;
     const seen = new Set<string>();
     for (const page of transcript.before(transcript.size)) {
       const text = page.bytes.toString('latin1');
-      let newest = -Infinity;
       sieve.lastIndex = 0;
       for (let match = sieve.exec(text); match; match = sieve.exec(text)) {
         const line = lineAt(page, match.index);
         sieve.lastIndex = line.end - page.offset;
-        newest = Math.max(newest, this.take(line, thread, transcript.modifiedAt, seen));
+        this.take(line, thread, transcript.modifiedAt, seen);
       }
-      yield page.bytes.length;
-      if (newest > -Infinity && this.isTooOld(newest)) return;
+      yield page.bytes.length / transcript.size;
     }
   }
 
-  /** Returns the line's time, if it has one. */
-  private take({ value, offset }: PageLine, thread: StoredThread, undatedAt: number, seen: Set<string>): number {
-    if (!value) return -Infinity;
+  private take({ value, offset }: PageLine, thread: StoredThread, undatedAt: number, seen: Set<string>): void {
+    if (!value) return;
     const narration = thread.narrate(value);
     const at = narration.at ?? undatedAt;
     const { since, until, limit } = this.scope;
@@ -146,7 +154,6 @@ export class Search {
       this.found.splice(place, 0, { thread, at, role, offset, index, excerpt });
       if (this.found.length > limit + 1) this.found.pop();
     }
-    return narration.at ?? -Infinity;
   }
 
   private excerptIn({ kind, text = '', fields = [], edits = [], patch = '' }: Passage): Match['excerpt'] | null {
@@ -158,7 +165,7 @@ export class Search {
     return null;
   }
 
-  /** Lines are not quite in the order of their times, and a file's time may come from another clock. */
+  /** A file's time may come from another clock. */
   private isTooOld(time: number): boolean {
     const { since, limit } = this.scope;
     return this.calendar(time + DAY) < (since ?? -Infinity) || time + DAY < (this.found[limit]?.at ?? -Infinity);

@@ -7,8 +7,8 @@ import { SYNTHETIC } from './requests';
 import { toolCallOf } from './tools';
 import { passageOfUserText, textIn } from './userText';
 
-/** What the harness adds to a result for the model's eyes. */
-const FOR_THE_MODEL = /\n*<system-reminder>[^]{0,5000}?<\/system-reminder>\s*$|^<tool_use_error>|<\/tool_use_error>$/g;
+const REMINDER = { open: '<system-reminder>', close: '</system-reminder>' };
+const ERROR_TAGS = /^<tool_use_error>|<\/tool_use_error>$/g;
 
 export function narratorOf({ role, thread }: SessionFile): Narrator | null {
   if ((role as Role) !== 'transcript') return null;
@@ -33,8 +33,9 @@ function passagesOf(line: JsonObject): Passage[] {
     }
     case 'attachment': {
       // A prompt that was typed during a turn may leave no other line.
-      const { type, commandMode, prompt } = asObject(line.attachment);
-      return type === 'queued_command' && commandMode === 'prompt' ? passagesOfUser(prompt, line) : [];
+      const attachment = asObject(line.attachment);
+      const { type, commandMode, prompt } = attachment;
+      return type === 'queued_command' && commandMode === 'prompt' ? passagesOfUser(prompt, attachment) : [];
     }
     case 'system':
       if (line.subtype === 'local_command') return passagesOfUser(line.content, {});
@@ -64,14 +65,28 @@ function passagesOfUser(content: unknown, line: JsonObject): Passage[] {
 }
 
 function resultOf(block: JsonObject, line: JsonObject): Passage {
+  const { agentId, content, isAsync } = asObject(line.toolUseResult);
+  // The model gets a sub-agent's report inside instructions, or for one in the background, instructions alone.
+  const report = asText(agentId) !== null && (isAsync === true ? 'Started in the background' : textIn(content));
   return {
     kind: 'result',
     call: { id: asText(block.tool_use_id) ?? '' },
-    text: textIn(block.content).replace(FOR_THE_MODEL, ''),
+    text: report || withoutReminders(textIn(block.content)).replace(ERROR_TAGS, ''),
     images: imagesIn(block.content),
     failed: block.is_error === true,
-    agentId: asText(asObject(line.toolUseResult).agentId),
+    agentId: asText(agentId),
   };
+}
+
+/** The harness adds them to the end of a result, for the model's eyes. */
+function withoutReminders(result: string): string {
+  let text = result.trimEnd();
+  while (text.endsWith(REMINDER.close)) {
+    const start = text.lastIndexOf(REMINDER.open);
+    if (start < 0) break;
+    text = text.slice(0, start).trimEnd();
+  }
+  return text;
 }
 
 function compactionOf({ trigger, preTokens }: JsonObject): Passage {

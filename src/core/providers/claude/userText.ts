@@ -60,11 +60,12 @@ export function passageOfUserText(whole: string, line: JsonObject): Passage | nu
       return { kind: 'compaction', text: whole };
     case 'output':
       return {
-        kind: 'notice',
+        kind: whole.startsWith('<bash-input>') ? 'prompt' : 'notice',
         text: whole.replace('<bash-input>', '! ').replace(/<\/?(local-command|bash)-\w+>/g, ''),
       };
     case 'command':
-      return { kind: 'notice', text: typedIn(whole) };
+      // What follows a command is the user's own words, and may start a turn, as a goal does.
+      return { kind: tag(whole, 'command-args') ? 'prompt' : 'notice', text: typedIn(whole) };
     case 'person':
       return { kind: 'prompt', text: typedIn(whole) };
   }
