@@ -112,7 +112,9 @@ describe('a provider from another extension', () => {
 
   it('cannot break a launch or a redraw with its launcher', () => {
     const fail = () => assert.fail('boom');
-    const { launcher } = host({ launcher: { command: 'toy', argsFor: () => [1], renameLine: fail, readTitle: fail } }).agent;
+    const { launcher } = host({
+      launcher: { command: 'toy', argsFor: () => [1], renameLine: fail, readTitle: fail },
+    }).agent;
     assert.throws(() => launcher.argsFor({}), /argsFor\(\) failed: 0: expected string/);
     assert.deepEqual([launcher.renameLine('a'), launcher.readTitle('a')], ['', null]);
   });

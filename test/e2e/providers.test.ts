@@ -34,7 +34,11 @@ describe('providers from other extensions, in a real VS Code', function () {
     writeFileSync(join(toys, 'sessions.json'), JSON.stringify(sessions));
     editor = await Editor.start(sandbox, {
       folder: shop,
-      env: { TOY_FOLDER: toys, TOY_NODE: process.execPath, TOY_PROGRAM: join(PROJECT, 'test/support/promptProgram.cjs') },
+      env: {
+        TOY_FOLDER: toys,
+        TOY_NODE: process.execPath,
+        TOY_PROGRAM: join(PROJECT, 'test/support/promptProgram.cjs'),
+      },
       others: [await pack('examples', 'provider'), await pack('test', 'fixtures', 'providers')],
       settings: { 'lookout.alerts.blocked': false },
     });
@@ -83,14 +87,23 @@ describe('providers from other extensions, in a real VS Code', function () {
     assert.ok(!offered.some((entry) => /Archive/.test(entry)), offered.join());
     assert.ok(!(await tree.menu('Water the plants')).includes('Open Conversation'));
     await (await editor.webview('.thread')).locator('.markdown strong', { hasText: 'runs' }).waitFor();
-    await tree.menu('Old toy', offered.find((entry) => /^Rename/.test(entry)));
+    await tree.menu(
+      'Old toy',
+      offered.find((entry) => /^Rename/.test(entry)),
+    );
     await editor.page.locator('.quick-input-box input').fill('Dear toy');
     await editor.page.keyboard.press('Enter');
     await tree.shows(/Dear toy/);
-    await tree.menu('Broken toy', offered.find((entry) => /^Delete/.test(entry)));
+    await tree.menu(
+      'Broken toy',
+      offered.find((entry) => /^Delete/.test(entry)),
+    );
     await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete', exact: true }).click();
     await until(() => !stored('sessions.json').includes('Broken toy'));
-    await tree.menu('shop', (await tree.menu('shop')).find((entry) => /Panel/.test(entry)));
+    await tree.menu(
+      'shop',
+      (await tree.menu('shop')).find((entry) => /Panel/.test(entry)),
+    );
     await editor.toasts.getByText('The toy’s panel').waitFor();
   });
 
@@ -107,7 +120,10 @@ describe('providers from other extensions, in a real VS Code', function () {
     sidebar = await editor.webview('.card');
     await shows('A new toy', 'idle', /tiny/);
     await card('A new toy').click();
-    await editor.page.locator('.part.panel').getByRole('button', { name: /Slash Command/ }).click();
+    await editor.page
+      .locator('.part.panel')
+      .getByRole('button', { name: /Slash Command/ })
+      .click();
     await pick('/tidy');
     await until(() => stored('typed').includes('sent /tidy'));
   });

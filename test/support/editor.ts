@@ -40,7 +40,16 @@ async function freePort() {
 export class Editor {
   static async start(
     sandbox,
-    { folder, settings = {}, env: extraEnv = {}, scale = 1, offersTour = false, trusts = true, prepare = () => {}, others = [] },
+    {
+      folder,
+      settings = {},
+      env: extraEnv = {},
+      scale = 1,
+      offersTour = false,
+      trusts = true,
+      prepare = () => {},
+      others = [],
+    },
   ) {
     const env = {
       ...sandbox.env,
@@ -65,7 +74,10 @@ export class Editor {
       ...settings,
     });
     const packages = [join(PROJECT, `${name}-${version}.vsix`), ...others];
-    execFileSync('code-server', [...folders, ...packages.flatMap((path) => ['--install-extension', path])], { env, stdio: 'pipe' });
+    execFileSync('code-server', [...folders, ...packages.flatMap((path) => ['--install-extension', path])], {
+      env,
+      stdio: 'pipe',
+    });
     prepare(join(sandbox.folder('extensions'), `${name}.${name}-${version}`));
 
     if (!offersTour) await new Claims(join(sandbox.home, '.lookout')).claim('tour');

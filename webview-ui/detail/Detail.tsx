@@ -50,16 +50,18 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
         <h2 class="title" title={detail?.title}>
           {detail?.title ?? title ?? 'Session'}
         </h2>
-        {detail?.hasOnlyTotals !== true && (<button
-          class="tool"
-          title="Open Conversation"
-          aria-label="Open Conversation"
-          onClick={() =>
-            connection.send({ type: 'open-reader', place: { view: 'conversation', id, agentId, found: null } })
-          }
-        >
-          <Icon name="conversation" />
-        </button>)}
+        {detail?.hasOnlyTotals !== true && (
+          <button
+            class="tool"
+            title="Open Conversation"
+            aria-label="Open Conversation"
+            onClick={() =>
+              connection.send({ type: 'open-reader', place: { view: 'conversation', id, agentId, found: null } })
+            }
+          >
+            <Icon name="conversation" />
+          </button>
+        )}
         {actions}
       </div>
       {detail ? (
@@ -77,16 +79,18 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
           {detail.charts && drawCharts?.(detail.charts)}
           <div class="parts">
             <Vitals detail={detail} />
-            {!detail.hasOnlyTotals && (<>
-            <Advice
-              advice={detail.advice}
-              onSend={takesText ? (rule) => connection.send({ type: 'send-prompt', rule }) : undefined}
-            />
-            <Agents connection={connection} detail={detail} openId={agentId} onOpen={setAgentId} />
-            <Tokens detail={detail} />
-            <Activity detail={detail} />
-            <FilesTouched connection={connection} detail={detail} />
-</>)}
+            {!detail.hasOnlyTotals && (
+              <>
+                <Advice
+                  advice={detail.advice}
+                  onSend={takesText ? (rule) => connection.send({ type: 'send-prompt', rule }) : undefined}
+                />
+                <Agents connection={connection} detail={detail} openId={agentId} onOpen={setAgentId} />
+                <Tokens detail={detail} />
+                <Activity detail={detail} />
+                <FilesTouched connection={connection} detail={detail} />
+              </>
+            )}
           </div>
         </>
       ) : (

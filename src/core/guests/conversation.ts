@@ -28,7 +28,9 @@ export function answerFromMessages(
     return {
       type: 'markdown',
       name: fileNameFor(head.title),
-      text: (start === 0 ? markdownHeading(head.title, head.about) : '') + itemsIn(start, end, true).map(markdownOf).join(''),
+      text:
+        (start === 0 ? markdownHeading(head.title, head.about) : '') +
+        itemsIn(start, end, true).map(markdownOf).join(''),
       next: end < messages.length ? { offset: end, turnAt: null } : null,
     };
   }

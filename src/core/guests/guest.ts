@@ -142,7 +142,12 @@ export class Guest {
         sessions.set(session.id, session);
       } catch (error) {
         const [id, title] = [`#${index}`, oneLine(asText(asObject(one).title)) ?? this.agent.name];
-        sessions.set(id, { id, title, state: 'error', detail: `Bad data from ${this.agent.name}: ${complaintOf(error)}` });
+        sessions.set(id, {
+          id,
+          title,
+          state: 'error',
+          detail: `Bad data from ${this.agent.name}: ${complaintOf(error)}`,
+        });
       }
     }
     return [...sessions.values()];

@@ -100,7 +100,14 @@ export const sessionSchema: z.ZodMiniType<ReportedSession> = fields(
     context: z.object({ tokens: amount, window: amount.check(z.gte(1)) }),
     usage: fields(
       {},
-      { requests: amount, input: amount, output: amount, cacheRead: amount, cacheWrite5m: amount, cacheWrite1h: amount },
+      {
+        requests: amount,
+        input: amount,
+        output: amount,
+        cacheRead: amount,
+        cacheWrite5m: amount,
+        cacheWrite1h: amount,
+      },
     ),
     costUsd: amount,
     progress: z.object({ fraction: amount.check(z.lte(1)), label: words }),

@@ -37,7 +37,9 @@ export function findCli(launcher: Launcher, search: Search): Program {
   const path = findIn(folders, command, search) ?? findOnPath(command, search);
   if (path) return seeThroughShim(path, search);
   const places = folders.length > 0 ? `in ${folders.join(', ')} or on PATH` : 'on PATH';
-  throw new Error(`Cannot find ${command} ${places}. ${installAdvice}${setting ? `, or set ${setting.name} to its path` : ''}.`);
+  throw new Error(
+    `Cannot find ${command} ${places}. ${installAdvice}${setting ? `, or set ${setting.name} to its path` : ''}.`,
+  );
 }
 
 /** Never looks in the working folder, as Windows would: a repository could put a program there. */

@@ -5,7 +5,12 @@ import type { Snapshot } from '../model/snapshot';
 import type { Limit } from '../usage/limits';
 import { levelAt, projectNames } from './wording';
 
-const SOURCES = { statusline: 'from the status line', transcript: 'from a transcript', pasted: 'pasted', provider: 'from its provider' };
+const SOURCES = {
+  statusline: 'from the status line',
+  transcript: 'from a transcript',
+  pasted: 'pasted',
+  provider: 'from its provider',
+};
 
 /** By its length: "5h", "wk", "30d", and "wk Opus" for one model's. */
 export function windowLabel({ windowMinutes: minutes, model }: Pick<LimitWindow, 'windowMinutes' | 'model'>): string {
@@ -15,7 +20,10 @@ export function windowLabel({ windowMinutes: minutes, model }: Pick<LimitWindow,
 }
 
 /** The limits in words. An agent goes by its folders' names where it has limits in several. */
-export function limitRowsOf({ limits, roots, guests }: Pick<Snapshot, 'limits' | 'roots' | 'guests'>, now: number): LimitRow[] {
+export function limitRowsOf(
+  { limits, roots, guests }: Pick<Snapshot, 'limits' | 'roots' | 'guests'>,
+  now: number,
+): LimitRow[] {
   const folders = projectNames([...new Set(limits.map(({ root }) => root))]);
   return limits.map((limit) => {
     const { agent, root, usedPercent, stale, fullAt, resetsAt, readAt, source } = limit;

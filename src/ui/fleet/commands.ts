@@ -41,7 +41,9 @@ function forMember(run: (member: Member) => unknown) {
 }
 
 function forAgent(
-  run: (member: Pick<Member, 'terminal'> & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> }) => unknown,
+  run: (
+    member: Pick<Member, 'terminal'> & { [Part in 'relay' | 'outbox' | 'provider']: NonNullable<Member[Part]> },
+  ) => unknown,
 ) {
   return forMember((member) => {
     const { relay, outbox, provider } = member;
@@ -143,7 +145,9 @@ export const fleetCommands = {
     if (mayAct() && (await mayEnd(running, 'Restart'))) for (const member of running) member.restart(false);
   },
 
-  clear: forAgent(({ outbox, provider: { name, launcher } }) => launcher.clearLine ? outbox.clear(launcher.clearLine) : say(`${name} has no command to clear a session.`)),
+  clear: forAgent(({ outbox, provider: { name, launcher } }) =>
+    launcher.clearLine ? outbox.clear(launcher.clearLine) : say(`${name} has no command to clear a session.`),
+  ),
   cancelHeld: forAgent(({ outbox }) => outbox.cancel()),
   slashContext: slash('context'),
   slashUsage: slash('usage'),

@@ -43,9 +43,7 @@ export class Fleet implements vscode.Disposable {
     this.host = { ...host, onGone };
     const berths = berthsFrom(state.get(BERTHS_KEY));
     this.saved = JSON.stringify(berths);
-    this.members = berths.map(
-      (berth) => new Member(berth, this.host),
-    );
+    this.members = berths.map((berth) => new Member(berth, this.host));
     // The window that owns this is still being put together.
     queueMicrotask(() => {
       for (const member of this.members) void member.reconnect();

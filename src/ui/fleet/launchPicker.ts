@@ -21,7 +21,8 @@ export async function pickProvider(app: App, ignoresDefault = false): Promise<La
   if (usual && !ignoresDefault) return usual;
   const all = [...new Set([...app.agentsInUse(), ...(usual ? [usual] : [])])];
   if (all.length < 2) return all[0];
-  return (await vscode.window.showQuickPick(all.map((provider) => ({ label: withoutIcons(provider.name), provider }))))?.provider;
+  return (await vscode.window.showQuickPick(all.map((provider) => ({ label: withoutIcons(provider.name), provider }))))
+    ?.provider;
 }
 
 /** A form in a quick pick: each row changes one choice, and the first starts the session. */
@@ -57,15 +58,27 @@ export async function pickChoices({ name, launcher }: Launchable, folder: string
         {
           label: '$(sparkle) Model',
           description: labelOf(models, choices.model),
-          change: () => choose('model', models), isOffered: models.length > 0,
+          change: () => choose('model', models),
+          isOffered: models.length > 0,
         },
         {
           label: '$(dashboard) Effort',
           description: labelOf(efforts, choices.effort),
-          change: () => choose('effort', efforts), isOffered: efforts.length > 0,
+          change: () => choose('effort', efforts),
+          isOffered: efforts.length > 0,
         },
-        { label: '$(files) Attach Files', description: withoutIcons(files ?? ''), change: attach, isOffered: takes.includes('files') },
-        { label: '$(comment) First Message', description: withoutIcons(choices.message ?? ''), change: write, isOffered: takes.includes('message') },
+        {
+          label: '$(files) Attach Files',
+          description: withoutIcons(files ?? ''),
+          change: attach,
+          isOffered: takes.includes('files'),
+        },
+        {
+          label: '$(comment) First Message',
+          description: withoutIcons(choices.message ?? ''),
+          change: write,
+          isOffered: takes.includes('message'),
+        },
       ].filter(({ isOffered }) => isOffered),
       { title },
     );

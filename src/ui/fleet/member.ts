@@ -96,7 +96,13 @@ export class Member {
       ? relay.status.drawn && relay.status.prompt === 'hidden' && age >= DIALOG_AFTER
       : age >= UNSEEN_DIALOG_AFTER;
     return {
-      phase: this.isShell ? 'shell' : this.session ? 'running' : asks && this.provider?.launcher.prompt ? 'dialog' : 'starting',
+      phase: this.isShell
+        ? 'shell'
+        : this.session
+          ? 'running'
+          : asks && this.provider?.launcher.prompt
+            ? 'dialog'
+            : 'starting',
       since,
       failure,
       sight,
@@ -123,7 +129,8 @@ export class Member {
     [this.life, this.failure, this.since] = ['alive', null, Date.now()];
     [this.takesFocus, this.hasAnnounced, this.toldName] = [takesFocus, false, null];
     try {
-      if (!this.provider && !this.isShell) throw new Error(`The extension that provides ${this.berth.agent} is not running.`);
+      if (!this.provider && !this.isShell)
+        throw new Error(`The extension that provides ${this.berth.agent} is not running.`);
       const { terminal, launchId } = host.starter.open(this.provider, this.berth, this.first, takesFocus);
       this.berth = { ...this.berth, pid: null, launchId };
       void this.attach((this.terminal = terminal));

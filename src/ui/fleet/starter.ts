@@ -84,9 +84,10 @@ export class Starter {
     const settings = vscode.workspace.getConfiguration(`lookout.${id}`);
     const program = findCli(launcher, this.searchFor(provider));
     const own = builtIn(id);
-    const server = own && settings.get<boolean>('updateState')
-      ? stateServer(process.execPath, join(this.assets, 'lookout.cjs'))
-      : null;
+    const server =
+      own && settings.get<boolean>('updateState')
+        ? stateServer(process.execPath, join(this.assets, 'lookout.cjs'))
+        : null;
     const { sessionId, cwd, model, effort, prompted } = berth;
     const request = { sessionId, cwd, model, effort, stateServer: server, ...first };
     const launch = planLaunch(launcher, program, { kind: prompted ? 'resume' : 'new', ...request }, berth.id);

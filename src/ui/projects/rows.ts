@@ -45,7 +45,12 @@ export function closedRows(app: App, past: Past): SessionRow[] {
   return past.rows.flatMap((row) => {
     const session = shown.get(row.key);
     if (session && session.state !== 'closed') return [];
-    return completed(app, { ...row, title: session?.title ?? row.title }, row.root, mayBeOpen(session) ? 'elsewhere' : null);
+    return completed(
+      app,
+      { ...row, title: session?.title ?? row.title },
+      row.root,
+      mayBeOpen(session) ? 'elsewhere' : null,
+    );
   });
 }
 
@@ -62,7 +67,10 @@ export function figuresOf({ state, status, lastActiveAt, context, cost }: Row, n
 
 function completed(app: App, row: Row, root: string | null, place: SessionRow['place']): SessionRow {
   const provider = app.agents.find(row.agent);
-  const [keeper, { archived }] = [place === null && (root !== null || app.agents.guest(row.agent)) ? provider?.keeper : undefined, row];
+  const [keeper, { archived }] = [
+    place === null && (root !== null || app.agents.guest(row.agent)) ? provider?.keeper : undefined,
+    row,
+  ];
   const offers: Record<Action, boolean> = {
     resume: place === null && !archived && row.cwd !== null && provider?.launcher?.resumes === true,
     read: app.agents.canRead(row.agent),
