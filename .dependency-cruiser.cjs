@@ -18,9 +18,10 @@ module.exports = {
     ),
     forbid(
       'generic-code-names-no-provider',
-      { pathNot: '^src/core/providers/(index\\.ts|[^/]+/)' },
+      { pathNot: '^src/core/providers/(index\\.ts|profiles\\.ts|[^/]+/)' },
       { path: '^src/core/providers/[^/]+/' },
     ),
+    forbid('the-window-loads-no-reader', { path: '^src/(ui/|extension)' }, { path: '^src/core/providers/index' }),
     forbid(
       'generic-setup-names-no-agent',
       { pathNot: '^src/hooks/install/(agents\\.ts|[^/]+/)' },

@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import { expandHome, realPath } from './io/paths';
-import type { Environment, Provider } from './providers/provider';
+import type { Environment, Profile, Provider } from './providers/provider';
 
-export interface Root {
-  provider: Provider;
+export interface Root<Of = Provider> {
+  provider: Of;
   path: string;
   /** False for the agent's default folder. */
   named: boolean;
 }
 
 /** Each agent's folders, and any extra ones by provider id. Two spellings of one folder count once. */
-export function findRoots(
-  providers: readonly Provider[],
+export function findRoots<Of extends Profile>(
+  providers: readonly Of[],
   env: Environment,
   home: string,
   extra: Readonly<Record<string, readonly string[]>> = {},
-): Root[] {
+): Root<Of>[] {
   const resolve = (path: string) => realPath(expandHome(path, home));
   return providers.flatMap((provider) => {
     const listed = foldersIn(env[provider.rootVariable]);
@@ -35,7 +35,7 @@ export function inUse<Found extends { agent: string; named: boolean; exists: boo
 
 /** What to change in the environment for the agent to use `root`, or else the first of its folders. Null unsets. */
 export function variablesFor(
-  { rootVariable, homeFolder }: Provider,
+  { rootVariable, homeFolder }: Profile,
   root: string | null,
   { env, home }: { env: Environment; home: string },
 ): Record<string, string | null> {

@@ -4,7 +4,7 @@ import type { Agent, AgentProvider, Launcher } from '../api';
 import { SHELL } from '../core/fleet/berth';
 import type { Guest } from '../core/guests/guest';
 import type { GuestNews } from '../core/guests/report';
-import { providers } from '../core/providers';
+import { profiles } from '../core/providers/profiles';
 
 /** Any agent, whatever its keeper takes. */
 export type AnyAgent = Agent<never>;
@@ -20,7 +20,7 @@ export class Agents {
   ) {}
 
   get all(): AnyAgent[] {
-    return [...providers, ...[...this.guests.values()].map(({ agent }) => agent)];
+    return [...profiles, ...[...this.guests.values()].map(({ agent }) => agent)];
   }
 
   get launchable(): Launchable[] {
@@ -37,10 +37,7 @@ export class Agents {
   }
 
   canRead(id: string): boolean {
-    return (
-      this.guest(id)?.isReadable ??
-      providers.some((provider) => provider.id === id && provider.narratorOf !== undefined)
-    );
+    return this.guest(id)?.isReadable ?? profiles.some((profile) => profile.id === id);
   }
 
   register(provider: AgentProvider): { dispose(): void } {

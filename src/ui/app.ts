@@ -9,7 +9,7 @@ import { isFolder } from '../core/io/paths';
 import { asText, type JsonObject } from '../core/model/json';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
-import { providers } from '../core/providers';
+import { profiles } from '../core/providers/profiles';
 import type { Environment } from '../core/providers/provider';
 import { findRoots, inUse } from '../core/roots';
 import { playSound } from '../core/sounds';
@@ -235,7 +235,7 @@ export class App implements vscode.Disposable {
 
   /** Found afresh, since a command can run before the first snapshot. */
   private roots(): { agent: string; path: string }[] {
-    return findRoots(providers, this.env, this.home, extraRoots()).map(({ provider, path }) => ({
+    return findRoots(profiles, this.env, this.home, extraRoots()).map(({ provider, path }) => ({
       agent: provider.id,
       path,
     }));

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { version } from '../../package.json';
 import { asObject, asText } from '../core/model/json';
 import { keyOf } from '../core/model/session';
-import { providers } from '../core/providers';
+import { profiles } from '../core/providers/profiles';
 import { longestWait } from '../core/view/board';
 import { diagnose, diagnosticsText } from '../core/view/diagnostics';
 import type { Feature } from '../hooks/setup';
@@ -58,7 +58,7 @@ function switching(feature: Feature, on: boolean): (app: App) => Promise<void> {
 }
 
 async function pasteLimits(app: App): Promise<void> {
-  const provider = providers.find((candidate) => 'readLimitsScreen' in candidate);
+  const provider = profiles.find((candidate) => 'readLimitsScreen' in candidate);
   if (provider) await app.setup.run((setup, host) => setup.pasteLimits(host, provider));
 }
 

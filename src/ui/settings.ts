@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { asObject, asObjects, asText } from '../core/model/json';
-import { providers } from '../core/providers';
-import type { Provider } from '../core/providers/provider';
+import { profiles } from '../core/providers/profiles';
+import type { Profile } from '../core/providers/provider';
 import { foldersIn } from '../core/roots';
 
-function rootsSetting({ id }: Provider): string {
+function rootsSetting({ id }: Profile): string {
   return `lookout.${id}.roots`;
 }
 
 export function affectsRoots(change: vscode.ConfigurationChangeEvent): boolean {
-  const settings = providers.flatMap((provider) => [rootsSetting(provider), provider.environmentSetting ?? []].flat());
+  const settings = profiles.flatMap((profile) => [rootsSetting(profile), profile.environmentSetting ?? []].flat());
   return settings.some((setting) => change.affectsConfiguration(setting));
 }
 
@@ -20,18 +20,18 @@ export function showsLimitsOf(agent: string): boolean {
 /** The folders that the user has named in settings, by provider id. */
 export function extraRoots(): Record<string, string[]> {
   return Object.fromEntries(
-    providers.map((provider) => {
-      const own = [vscode.workspace.getConfiguration().get<unknown>(rootsSetting(provider))].flat();
+    profiles.map((profile) => {
+      const own = [vscode.workspace.getConfiguration().get<unknown>(rootsSetting(profile))].flat();
       return [
-        provider.id,
-        [...own.flatMap((path) => asText(path) ?? []), ...foldersIn(variableInAgentExtension(provider))],
+        profile.id,
+        [...own.flatMap((path) => asText(path) ?? []), ...foldersIn(variableInAgentExtension(profile))],
       ];
     }),
   );
 }
 
 /** Only the user's own value counts: a cloned repository must not choose which folders are read. */
-function variableInAgentExtension({ environmentSetting, rootVariable }: Provider): string | undefined {
+function variableInAgentExtension({ environmentSetting, rootVariable }: Profile): string | undefined {
   if (!environmentSetting) return undefined;
   const variables = vscode.workspace.getConfiguration().inspect<unknown>(environmentSetting)?.globalValue;
   const listed = asObjects(variables).findLast(({ name }) => name === rootVariable)?.value;

@@ -20,7 +20,7 @@ export function threadsOf(tracker: AgentTracker, sessionId: string): StoredThrea
   const threads = new Map<ThreadId, StoredThread>();
   const id = keyOf({ agent: tracker.provider.id, id: sessionId });
   for (const file of tracker.filesOf(sessionId).sort(byName)) {
-    const narrate = tracker.provider.narratorOf?.(file);
+    const narrate = tracker.provider.narratorOf(file);
     if (!narrate) continue;
     const address = { id, agentId: file.thread };
     const thread = threads.get(file.thread) ?? {

@@ -98,24 +98,30 @@ export interface SavedPayload {
   at: number;
 }
 
-/** A built-in agent. In place of reporting its sessions, it tells the engine how to read them from its files. */
-export interface Provider extends Agent<KeptSession> {
-  prices: PriceList;
-  habits: Habits;
+/** What a window needs of a built-in agent: how to find, start and keep its sessions. */
+export interface Profile extends Agent<KeptSession> {
   keeper?: Keeper;
   /** Where the agent keeps its files, under the home folder, unless `rootVariable` lists other folders. */
   homeFolder: string;
   rootVariable: string;
   /** The editor setting in which the agent's own extension keeps environment variables, if it has one. */
   environmentSetting?: string;
+  /** Reads the text of the agent's own screen of limits. Throws, naming the cause, for any other text. */
+  readLimitsScreen?(text: string, now: number): LimitWindow[];
+}
+
+/** A built-in agent. In place of reporting its sessions, it tells the engine how to read them from its files. */
+export interface Provider extends Profile {
+  prices: PriceList;
+  habits: Habits;
   /** `path` is relative to the root, split at its separators. Null for what Lookout must not open. */
   place(path: readonly string[], isFolder: boolean): Placement | null;
   /** For a file that `place` gave no session. Null if the line does not say. */
   ownerOf(firstLine: Buffer, file: SessionFile): Owner | null;
   createDecoder(file: SessionFile & { sessionId: string }): Decoder;
   createUsageReader(sink: UsageSink): UsageReader;
-  /** Null for a file that holds no conversation. Without this, its sessions can be neither read nor searched. */
-  narratorOf?(file: SessionFile): Narrator | null;
+  /** Null for a file that holds no conversation. */
+  narratorOf(file: SessionFile): Narrator | null;
   /** `onChange` hears of a session whose `Source.titleOf` has changed. */
   open(root: string, env: Environment, onChange?: (sessionId: string) => void): Source;
   /** Null for a payload that is not the agent's, or says nothing of use. `root` is the folder that it came from. */
@@ -126,8 +132,6 @@ export interface Provider extends Agent<KeptSession> {
   logsLimits?: boolean;
   /** The lengths, in minutes, of the limits that every plan has. */
   limitWindows?: readonly number[];
-  /** Reads the text of the agent's own screen of limits. Throws, naming the cause, for any other text. */
-  readLimitsScreen?(text: string, now: number): LimitWindow[];
   /** Fills an empty root, and Lookout's `home`, with invented sessions held open by `pid`. Returns the way to stop. */
   playDemo?(root: string, pid: number, home: string): Promise<() => void>;
 }

@@ -4,7 +4,7 @@ import type { Berth } from '../../core/fleet/berth';
 import { findCli, type Machine, type Search } from '../../core/launch/findProgram';
 import { planLaunch, stateServer } from '../../core/launch/plan';
 import { oneLine } from '../../core/model/text';
-import { providers } from '../../core/providers';
+import { profiles } from '../../core/providers/profiles';
 import { variablesFor } from '../../core/roots';
 import { RelayFolder } from '../../hooks/relay/folder';
 import type { RelayLaunch } from '../../hooks/relay/protocol';
@@ -24,7 +24,7 @@ export function terminalNameOf(title: string): string {
 }
 
 function builtIn(id: string) {
-  return providers.find((provider) => provider.id === id);
+  return profiles.find((provider) => provider.id === id);
 }
 
 /** Turns a berth into a terminal, as the user's settings say. */

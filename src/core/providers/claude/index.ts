@@ -4,43 +4,26 @@ import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { createDecoder } from './decode';
 import { habits } from './habits';
-import { EXTENSION, launcher } from './launcher';
 import { place } from './layout';
 import { FIVE_HOURS, WEEK } from './limits';
 import { narratorOf } from './narrate';
 import { decodePayload } from './payloads';
 import { prices } from './prices';
+import { profile } from './profile';
 import { Registry } from './registry';
 import { SettingsReader } from './settings';
 import { createUsageReader } from './skim';
-import { readUsageScreen } from './usageScreen';
-
-const loadKeeper = async () => (await import('./keeper')).keeper;
 
 export const claude: Provider = {
-  id: 'claude',
-  name: 'Claude Code',
-  homeFolder: '.claude',
-  rootVariable: 'CLAUDE_CONFIG_DIR',
-  environmentSetting: 'claudeCode.environmentVariables',
+  ...profile,
   prices,
   habits,
-  launcher,
-  panel: { command: 'claude-vscode.editor.openLast', extension: EXTENSION },
-  keeper: {
-    rename: async (session, title) => (await loadKeeper()).rename(session, title),
-    archive: async (session) => (await loadKeeper()).archive(session),
-    unarchive: async (session) => (await loadKeeper()).unarchive(session),
-    delete: async (session) => (await loadKeeper()).delete(session),
-    belongings: async (session) => (await loadKeeper()).belongings(session),
-  },
   place,
   createDecoder,
   createUsageReader,
   narratorOf,
   decodePayload,
   limitWindows: [FIVE_HOURS, WEEK],
-  readLimitsScreen: readUsageScreen,
   ownerOf(firstLine, { thread }) {
     const sessionId = asText(parseObject(firstLine.toString())?.sessionId);
     return sessionId === null ? null : { sessionId, thread };

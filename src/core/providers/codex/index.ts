@@ -1,38 +1,22 @@
 import { join } from 'node:path';
-import type { JsonObject } from '../../model/json';
-import type { KeptSession } from '../keeper';
 import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { Daemon } from './daemon';
 import { habits } from './habits';
-import { launcher } from './launcher';
 import { LOCKS, ownerOf, place } from './layout';
 import { Locks } from './locks';
 import { Names } from './names';
 import { narrate } from './narrator';
 import { decodePayload } from './payloads';
 import { prices } from './prices';
+import { profile } from './profile';
 import { RolloutDecoder } from './rollout';
 import { createUsageReader } from './skim';
 
-async function askCodex(session: KeptSession, method: string, params?: JsonObject): Promise<void> {
-  await (await import('./keeper')).askCodex(session, method, params);
-}
-
 export const codex: Provider = {
-  id: 'codex',
-  name: 'Codex',
-  homeFolder: '.codex',
-  rootVariable: 'CODEX_HOME',
+  ...profile,
   prices,
   habits,
-  launcher,
-  keeper: {
-    rename: (session, name) => askCodex(session, 'thread/name/set', { name }),
-    archive: (session) => askCodex(session, 'thread/archive'),
-    unarchive: (session) => askCodex(session, 'thread/unarchive'),
-    delete: (session) => askCodex(session, 'thread/delete'),
-  },
   place,
   ownerOf,
   createUsageReader,
