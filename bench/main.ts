@@ -1,4 +1,4 @@
-// npm run bench -- [report] [codex] [live] [dashboard] [reader] [projects] [hooks] [relay] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [codex] [live] [dashboard] [reader] [projects] [hooks] [relay] [soak] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -13,6 +13,7 @@ import { benchProjects } from './projects';
 import { benchReader } from './reader';
 import { benchRelay } from './relay';
 import { benchReport } from './report';
+import { benchSoak } from './soak';
 
 const REPORT_TARGETS = { wall: 0.5, cpu: 0.4, later: 0.1 };
 
@@ -59,6 +60,8 @@ function benchCodex(sandbox) {
 
 const sandbox = new Sandbox();
 try {
+  // It takes half an hour, so it runs only by name.
+  if (positionals.includes('soak')) await benchSoak();
   if (wants('hooks')) benchHooks(sandbox);
   if (wants('relay')) await benchRelay(sandbox);
   if (wants('codex')) benchCodex(sandbox);

@@ -23,10 +23,16 @@ export function scanOnThread(assets: string, plan: ScanPlan): Promise<ScanResult
   return run(assets, { type: 'scan', plan });
 }
 
-/** Live cards never wait for a scan, however long: it has a thread of its own. */
+/**
+ * Live cards never wait for a scan, however long: it has a thread of its own. Windows take turns, so that the second
+ * finds the first one's work stored.
+ */
 export function historyOnThread(assets: string, home: string, roots: readonly Root[]): HistorySource {
   const named = roots.map(({ provider, ...root }) => ({ ...root, providerId: provider.id }));
-  return (onProgress) => run(assets, { type: 'update', home, roots: named }, onProgress);
+  return async (onProgress) => {
+    const { inTurn } = await import('../io/lock');
+    return inTurn(home, 'history', () => run(assets, { type: 'update', home, roots: named }, onProgress));
+  };
 }
 
 function run<Result>(assets: string, task: HistoryTask, onProgress?: (fraction: number) => void): Promise<Result> {

@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { decodeSegment } from '../../../src/core/history/segment';
 import { LedgerStore } from '../../../src/core/history/store';
-import { scanOnThread } from '../../../src/core/history/thread';
+import { historyOnThread, scanOnThread } from '../../../src/core/history/thread';
 import { updateHistory } from '../../../src/core/history/update';
 import { claude } from '../../../src/core/providers/claude';
 import { CLI, lookout } from '../../support/cli';
@@ -114,6 +114,16 @@ describe('the usage ledger', () => {
       fs.rmSync(path);
     }
     assert.ok(segments().length <= 16, `${segments().length} segments`);
+  });
+
+  it('is scanned once for windows that open together', async () => {
+    writeHistory(sandbox.root, { megabytes: 20, seed: 3 });
+    const openWindow = () => historyOnThread(join(PROJECT, 'dist'), join(sandbox.home, '.lookout'), [root()])(() => {});
+    const updates = await Promise.all([1, 2, 3].map(openWindow));
+    assert.equal(segments().length, 1);
+    const sizes = updates.map(({ ledgers }) => ledgers[0].table.cells.length);
+    assert.ok(sizes[0] > 0);
+    assert.deepEqual(sizes, [sizes[0], sizes[0], sizes[0]]);
   });
 
   it('stays exact after kill -9 at any step of a scan', async () => {
