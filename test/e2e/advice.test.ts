@@ -9,12 +9,13 @@ import { Editor, THEMES } from '../support/editor';
 import { startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 
 const agent = (description, prompt) => tool('Agent', { description, prompt, subagent_type: 'general-purpose' });
 const failing = () => ({ blocks: [tool('Bash', { command: 'ls no-such-folder' })] });
 
-describe('detail, advice and the dashboard, with the real Claude Code in a real VS Code', function () {
-  this.bail(true);
+describe('detail, advice and the dashboard, with the real Claude Code in a real VS Code', () => {
+  stopAtFirstFailure();
   let sandbox, editor, sidebar, dashboard, shop;
   const toasts = () => editor.page.locator('.notification-toast');
   const drawn = (count) =>

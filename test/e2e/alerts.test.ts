@@ -7,13 +7,14 @@ import { playDemo } from '../../src/core/providers/claude/demo';
 import { assertAccessible, screenshot } from '../support/browser';
 import { Editor } from '../support/editor';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 
 /** In a browser, the editor takes its default keys from the user agent. */
 const SYSTEMS = { Linux: 'X11; Linux x86_64', macOS: 'Macintosh; Intel Mac OS X 10_15_7', Windows: 'Windows NT 10.0' };
 const PERMISSION = { waitingFor: 'permission prompt' };
 
-describe('alerts, pull requests, the floating panel and the tour in a real VS Code', function () {
-  this.bail(true);
+describe('alerts, pull requests, the floating panel and the tour in a real VS Code', () => {
+  stopAtFirstFailure();
   let sandbox, editor, sidebar, shop;
   const log = (name) =>
     existsSync(join(sandbox.home, name)) ? readFileSync(join(sandbox.home, name), 'utf8').trim().split('\n') : [];

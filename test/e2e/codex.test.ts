@@ -11,9 +11,10 @@ import { setUpClaude } from '../support/realClaude';
 import { setUpCodex } from '../support/realCodex';
 import { asksToRun, says, startResponsesApi, uses } from '../support/responsesApi';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 
-describe('the real Codex beside the real Claude Code, in a real VS Code', function () {
-  this.bail(true);
+describe('the real Codex beside the real Claude Code, in a real VS Code', () => {
+  stopAtFirstFailure();
   const [CART, MARKER, RENAMED, NEXT] = ['Fix the cart', 'Make a marker', 'Marker work', 'Think #plan'];
   const script = {
     marker: [

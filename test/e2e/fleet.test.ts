@@ -9,9 +9,10 @@ import { driveFleet, isAlive } from '../support/fleet';
 import { gate, startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 
-describe('a fleet started from Lookout, with the real Claude Code in a real VS Code', function () {
-  this.bail(true);
+describe('a fleet started from Lookout, with the real Claude Code in a real VS Code', () => {
+  stopAtFirstFailure();
   const titles = { one: 'Fix the cart', two: 'Plan the schema', block: 'Migrate the data', slow: 'Take your time' };
   const script = {
     one: [{ blocks: [text('The bug is in "src/the cart.ts:2:7" as I thought.')] }],

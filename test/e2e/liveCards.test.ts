@@ -10,6 +10,7 @@ import { Editor } from '../support/editor';
 import { gate, startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 
 const question = {
   question: 'Which currency?',
@@ -20,8 +21,8 @@ const question = {
 const agent = (description, prompt) => tool('Agent', { description, prompt, subagent_type: 'general-purpose' });
 const using = (tokens) => ({ input_tokens: 10, cache_read_input_tokens: tokens - 10, output_tokens: 900 });
 
-describe('live cards, with the real Claude Code in a real VS Code and no hooks', function () {
-  this.bail(true);
+describe('live cards, with the real Claude Code in a real VS Code and no hooks', () => {
+  stopAtFirstFailure();
   const slowAgent = gate();
   const script = {
     hello: [{ blocks: [text('The total now **includes tax**.')], usage: using(151_000) }],

@@ -10,6 +10,7 @@ import { gate, limitHeaders, startMessagesApi, text, tool } from '../support/mes
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
 import { commandEntry } from '../support/setup';
+import { stopAtFirstFailure } from '../support/steps';
 
 const TOOL = 'mcp__lookout__update_state';
 const NEXT_MINUTE = Math.ceil(Date.now() / 60_000) * 60;
@@ -23,8 +24,8 @@ const answer = (words, output) => [
 ];
 const stating = (input) => ({ blocks: [tool(TOOL, input)] });
 
-describe('opt-in live fields, with the real Claude Code in a real VS Code', function () {
-  this.bail(true);
+describe('opt-in live fields, with the real Claude Code in a real VS Code', () => {
+  stopAtFirstFailure();
   const holds = { manual: gate(), plan: gate() };
   const reporting = (mode) => [
     stating({ title: `Port in ${mode} mode`, tldr: 'Reading the code', progress: { value: 0.25, label: '1 of 4' } }),

@@ -11,10 +11,11 @@ import { isAlive } from '../support/fleet';
 import { startMessagesApi, text } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 import { Tree } from '../support/tree';
 
-describe('the Projects view, with the real Claude Code in a workspace of two repositories', function () {
-  this.bail(true);
+describe('the Projects view, with the real Claude Code in a workspace of two repositories', () => {
+  stopAtFirstFailure();
   const [FIRST, RENAMED] = ['Speed up the search', 'Tuesday’s "search" work'];
   let sandbox, editor, page, tree, claude, shop, api, blog, id, transcript, elsewhere, doomed;
 

@@ -6,10 +6,11 @@ import { assertAccessible, screenshot } from '../support/browser';
 import { Editor } from '../support/editor';
 import { driveFleet } from '../support/fleet';
 import { PROJECT, Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 import { Tree } from '../support/tree';
 
-describe('providers from other extensions, in a real VS Code', function () {
-  this.bail(true);
+describe('providers from other extensions, in a real VS Code', () => {
+  stopAtFirstFailure();
   let sandbox, editor, sidebar, shop, toys, tree, claude;
   const { card, shows, press } = driveFleet(() => ({ editor, sidebar }));
   const stored = (name) => readFileSync(join(toys, name), 'utf8');

@@ -8,10 +8,11 @@ import { driveFleet } from '../support/fleet';
 import { startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 import { writeTalk } from '../support/talk';
 
-describe('search and the conversation, with the real Claude Code in a real VS Code', function () {
-  this.bail(true);
+describe('search and the conversation, with the real Claude Code in a real VS Code', () => {
+  stopAtFirstFailure();
   const script = {
     one: [{ blocks: [text('The **rounding** of the “Größe” column is wrong.')] }],
     block: [{ blocks: [tool('Bash', { command: 'touch migrated.txt' })] }],

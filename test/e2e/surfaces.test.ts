@@ -5,9 +5,10 @@ import { playDemo } from '../../src/core/providers/claude/demo';
 import { assertAccessible, clippedTitles, screenshot } from '../support/browser';
 import { Editor, THEMES } from '../support/editor';
 import { Sandbox, until } from '../support/sandbox';
+import { stopAtFirstFailure } from '../support/steps';
 
-describe('Lookout’s surfaces in a real VS Code', function () {
-  this.bail(true);
+describe('Lookout’s surfaces in a real VS Code', () => {
+  stopAtFirstFailure();
   let sandbox, editor, sidebar, shop;
   const cardsAre = (count) => until(async () => (await sidebar.locator('.card').count()) === count);
 
