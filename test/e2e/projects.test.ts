@@ -218,7 +218,7 @@ describe('the Projects view, with the real Claude Code in a workspace of two rep
   });
 
   it('launches from inside a terminal, reuses a folder’s session, and can start a second', async () => {
-    await editor.press('Control+Alt+y');
+    await editor.press('Control+Alt+Shift+p');
     await choices().filter({ hasText: 'Other Folder' }).waitFor();
     const labels = await choices().locator('.quick-input-list-row:first-child .label-name').allInnerTexts();
     const expected = [RENAMED, 'Migrate the data', 'blog', 'shop', 'api', 'auth', 'Other Folder…'];
@@ -230,7 +230,7 @@ describe('the Projects view, with the real Claude Code in a workspace of two rep
     const reusing = choices().filter({ hasText: 'goes to its open session' });
     await reusing.click();
     await page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
-    await editor.press('Control+Alt+y');
+    await editor.press('Control+Alt+Shift+p');
     await page.getByPlaceholder('Go to an open session').fill('goes to');
     assert.equal(running().length, 1);
     await reusing.getByRole('button', { name: 'Start Another Session' }).click();
