@@ -1,4 +1,4 @@
-// One file of a stored ledger. docs/history.md describes the format, and every later version must read it.
+// One file of a stored ledger. docs/formats.md describes the format, and every later version must read it.
 import { crc32 } from 'node:zlib';
 import { ROW_WIDTH, type TableData } from '../usage/requestTable';
 import type { FileRecord, LedgerData, SessionRecord } from './ledger';
