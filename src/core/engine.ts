@@ -227,7 +227,7 @@ export class Engine {
     for (const tracker of this.trackers) {
       if (surveys) tracker.survey(now);
       else if (sweeps) tracker.sweep(now);
-      else tracker.checkProcesses(now);
+      else tracker.poll(now);
       void tracker.consult()?.then(() => this.wake());
     }
     for (const folder of this.polled) this.hint(folder, null);

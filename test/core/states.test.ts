@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pidScope } from '../../src/core/io/processes';
 import { assertHas, writeTranscript } from '../support/lines';
 import { until, useSandbox } from '../support/sandbox';
 
@@ -239,6 +240,24 @@ describe('a session’s state', () => {
       const pid = Number((await once(parent.stdout, 'data'))[0]);
       await until(() => statOf(pid)[0] === 'Z');
       check(sandbox.session({ pid }).prompt('Go').announce('busy'), { state: 'closed' });
+    });
+
+    it('does not look here for a process of another system or machine', () => {
+      const { machine, namespace } = pidScope();
+      const elsewhere = { state: 'working', guessed: true, process: { pid: null } };
+      for (const pidDomain of ['darwin', 'win32:desk', 'linux::pid:[1]']) {
+        if (pidDomain.startsWith(process.platform)) continue;
+        for (const pid of [2 ** 30, process.pid])
+          check(sandbox.session({ pid }).announce('busy', { pidDomain }), elsewhere);
+      }
+      if (!machine) return;
+      const on = (id) =>
+        sandbox
+          .session({ pid: 2 ** 30 })
+          .prompt('Go')
+          .announce('busy', { pidDomain: `linux:${id}:${namespace}` });
+      check(on('another'), elsewhere);
+      check(on(machine), { state: 'closed' });
     });
 
     it('believes a process in a container for a while, as a guess', () => {

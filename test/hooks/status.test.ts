@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { powershell, sh } from '../../src/hooks/install/shells';
 import { refreshScripts, shellFor } from '../../src/hooks/setup';
@@ -77,9 +77,20 @@ describe('the state of the hooks and the wrapper', () => {
   it('chooses PowerShell only on Windows without Git Bash', () => {
     const [git, bash] = ['cmd/git.exe', 'bin/bash.exe'].map((path) => join(sandbox.home, 'Git', path));
     for (const program of [git, bash]) user.write('', program);
+    chmodSync(git, 0o755);
     assert.equal(shellFor('darwin', {}), sh);
     assert.equal(shellFor('win32', { Path: sandbox.home }), powershell);
-    assert.equal(shellFor('win32', { Path: [sandbox.home, join(git, '..')].join(delimiter) }), sh);
-    assert.equal(shellFor('win32', { CLAUDE_CODE_GIT_BASH_PATH: bash }), sh);
+    const onPath = { Path: [sandbox.home, join(git, '..')].join(delimiter) };
+    for (const env of [onPath, { CLAUDE_CODE_GIT_BASH_PATH: bash }, { ProgramFiles: sandbox.home }])
+      assert.equal(shellFor('win32', env).extension, '.sh');
+  });
+
+  it('gives Codex the PowerShell hook on Windows, even with Git Bash', async () => {
+    user.context.shell = shellFor('win32', { CLAUDE_CODE_GIT_BASH_PATH: process.execPath });
+    user.target = { agent: 'codex', root: sandbox.folder('.codex') };
+    await user.enable('hooks');
+    const { hooks } = user.values(join(user.target.root, 'hooks.json'));
+    assert.match(hooks.PermissionRequest[0].hooks[0].command, /^powershell .*lookout-hook\.ps1' codex /);
+    assert.equal(user.status('hooks').state, 'on');
   });
 });

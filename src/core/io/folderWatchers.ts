@@ -37,7 +37,9 @@ export class FolderWatchers {
     };
     try {
       // An event that names the folder itself means that it was removed or moved, and the watcher is now deaf.
-      const watcher = watch(folder, (_, name) => (name === basename(folder) ? lose() : this.onHint(folder, name)));
+      // Windows gives the whole path, and repeats it without end until the watcher is closed.
+      const isItself = (name: string | null) => name !== null && basename(name) === basename(folder);
+      const watcher = watch(folder, (_, name) => (isItself(name) ? lose() : this.onHint(folder, name)));
       this.watchers.set(folder, watcher.on('error', lose));
       return true;
     } catch {

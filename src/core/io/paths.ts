@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 
 export function isFolder(path: string): boolean {
   try {
@@ -12,11 +12,18 @@ export function isFolder(path: string): boolean {
 /** One spelling for a path, as agents record it. It stays the same after the last parts are deleted. */
 export function realPath(path: string): string {
   try {
-    return realpathSync.native(path);
+    const real = realpathSync.native(path);
+    // On Windows that also replaces a mapped drive with its network path, which no agent does.
+    return usualSpelling(sep === '/' || isWithin(parse(real).root, path) ? real : realpathSync(path));
   } catch {
     const whole = resolve(path);
     return dirname(whole) === whole ? whole : join(realPath(dirname(whole)), basename(whole));
   }
+}
+
+/** VS Code writes a drive's letter in lower case and shells in upper, and an agent records whichever it was given. */
+export function usualSpelling(path: string): string {
+  return path.replace(/^(?:\\\\\?\\)?([a-z]):(?=\\)/i, (_, drive: string) => `${drive.toUpperCase()}:`);
 }
 
 export function expandHome(path: string, home: string): string {
@@ -24,6 +31,7 @@ export function expandHome(path: string, home: string): string {
 }
 
 export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
+  // On macOS a folder's accents may be stored apart from their letters, and Claude Code records them joined.
+  const way = relative(folder.normalize(), path.normalize());
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

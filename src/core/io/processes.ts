@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, existsSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
+import { dirname } from 'node:path';
 import { SECOND } from '../../format';
 import { codeOf } from './errors';
 
@@ -16,7 +17,7 @@ const DEEPEST_TREE = 32;
 const TICKS_PER_SECOND = 100;
 /** A process registers after it starts. This allows for clocks that count whole seconds. */
 const START_SLACK = 2 * SECOND;
-const LIST_LIFETIME = 2 * SECOND;
+const LIST_LIFETIME = 10 * SECOND;
 const WINDOWS_LIST =
   'Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { ' +
   "'{0} {1} {2:r}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToUniversalTime() }";
@@ -35,14 +36,17 @@ export class Processes {
    */
   ancestorsIfRunning(pid: number, startTicks: string | null, registeredAt: number): number[] | null {
     if (!this.stillRuns(pid, startTicks)) return null;
-    let info = this.infoOf(pid);
+    let info = this.infoOf(pid, registeredAt);
     // Ticks are proof. A time of day is the lesser test, since setting the clock moves it.
     const proven = this.platform === 'linux' && isTicks(startTicks);
     if (info && !proven && this.startTimeOf(info) > registeredAt + START_SLACK) return null;
     const ancestors: number[] = [];
     while (info && info.parent > 1 && ancestors.length < DEEPEST_TREE) {
+      const parent = this.platform === 'linux' ? this.readStat(info.parent) : this.list.get(info.parent);
+      // Windows goes on naming a parent that has ended, and soon gives its pid to another process.
+      if (this.platform === 'win32' && (!parent || parent.start > info.start)) break;
       ancestors.push(info.parent);
-      info = this.platform === 'linux' ? this.readStat(info.parent) : this.list.get(info.parent);
+      info = parent;
     }
     return ancestors;
   }
@@ -75,24 +79,17 @@ export class Processes {
     });
   }
 
-  /** The pid namespace that this process can see into, on Linux. */
-  namespace(): string | null {
-    try {
-      return readlinkSync('/proc/self/ns/pid');
-    } catch {
-      return null;
-    }
-  }
-
   private startTimeOf({ start }: ProcessInfo): number {
     return this.platform === 'linux' ? Date.now() - (uptime() - start / TICKS_PER_SECOND) * SECOND : start;
   }
 
-  private infoOf(pid: number): ProcessInfo | undefined {
+  /** A list takes a second on Windows, so one serves for every process that had started by then. */
+  private infoOf(pid: number, startedBy: number): ProcessInfo | undefined {
     if (this.platform === 'linux') return this.readStat(pid);
-    if (!this.list.has(pid) || performance.now() - this.listedAt > LIST_LIFETIME) {
+    const now = Date.now();
+    if (this.listedAt < Math.min(startedBy, now) || Math.abs(now - this.listedAt) > LIST_LIFETIME) {
       this.list = parseProcessList(this.runList());
-      this.listedAt = performance.now();
+      this.listedAt = now;
     }
     return this.list.get(pid);
   }
@@ -116,7 +113,9 @@ export class Processes {
 
   /** Empty if the list cannot be had. Not knowing must not turn a live session into a closed one. */
   private runList(): string {
-    const options = { encoding: 'utf8', timeout: 5 * SECOND, windowsHide: true, stdio: 'pipe' } as const;
+    // Windows looks for a program in the working folder first, and that may be a stranger's repository.
+    const cwd = dirname(process.execPath);
+    const options = { cwd, encoding: 'utf8', timeout: 5 * SECOND, windowsHide: true, stdio: 'pipe' } as const;
     try {
       return this.platform === 'win32'
         ? execFileSync('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', WINDOWS_LIST], options)
@@ -129,8 +128,20 @@ export class Processes {
 
 /** Null unless this is Linux, and the process is the user's own. */
 export function workingFolderOf(pid: number): string | null {
+  return orNull(() => readlinkSync(`/proc/${pid}/cwd`));
+}
+
+/** What a pid is unique within, on Linux. Null for what cannot be read. */
+export function pidScope(): { machine: string | null; namespace: string | null } {
+  return {
+    machine: orNull(() => readFileSync('/etc/machine-id', 'latin1').trim()),
+    namespace: orNull(() => readlinkSync('/proc/self/ns/pid')),
+  };
+}
+
+function orNull(read: () => string): string | null {
   try {
-    return readlinkSync(`/proc/${pid}/cwd`);
+    return read();
   } catch {
     return null;
   }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isFolder, isWithin, realPath } from './paths';
+import { isFolder, isWithin, realPath, usualSpelling } from './paths';
 
 /** Where worktrees are kept by convention: all that is left to go on once one has been removed. */
 const WORKTREE_FOLDER = /[\\/](?:\.claude[\\/]worktrees|\.worktrees)[\\/].*$/;
@@ -49,8 +49,9 @@ export class Repositories {
   private checkoutOf(folder: string): Checkout {
     let checkout = this.checkouts.get(folder);
     if (!checkout) {
-      const found = isAbsolute(folder) ? findCheckout(folder) : null;
-      checkout = found ?? { project: folder.replace(WORKTREE_FOLDER, ''), gitFolder: null };
+      const path = usualSpelling(folder);
+      const found = isAbsolute(path) ? findCheckout(path) : null;
+      checkout = found ?? { project: path.replace(WORKTREE_FOLDER, ''), gitFolder: null };
       this.checkouts.set(folder, checkout);
     }
     return checkout;

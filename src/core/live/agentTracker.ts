@@ -141,7 +141,14 @@ export class AgentTracker {
     for (const session of open) if (session.hasStirred()) this.recheck(session);
   }
 
-  checkProcesses(now: number): void {
+  /** Looks for what makes no file event: a kill, and on some systems a write to a file that stays open. */
+  poll(now: number): void {
+    this.checkProcesses(now);
+    if (!this.provider.holdsFilesOpen) return;
+    for (const session of this.sessions.values()) if (session.isOpen) this.recheckFiles(session);
+  }
+
+  private checkProcesses(now: number): void {
     const bySession = new Map<string, Presence[]>();
     for (const root of this.roots) {
       for (const presence of root.presences()) {
@@ -341,6 +348,10 @@ export class AgentTracker {
 
   private recheck(session: FollowedSession): void {
     for (const { catalog } of this.roots) for (const folder of catalog.foldersOf(session.id)) catalog.list(folder);
+    this.recheckFiles(session);
+  }
+
+  private recheckFiles(session: FollowedSession): void {
     for (const file of session.files.values()) if (!file.state || file.hasChanged()) this.enqueue(session, file);
   }
 

@@ -130,6 +130,8 @@ export interface Provider extends Profile {
   logsBranchOnce?: boolean;
   /** True if every reply in its transcripts states the limits, so that the latest transcript is always worth reading. */
   logsLimits?: boolean;
+  /** True if it keeps a transcript open. macOS then reports no write to it, and Windows only some. */
+  holdsFilesOpen?: boolean;
   /** The lengths, in minutes, of the limits that every plan has. */
   limitWindows?: readonly number[];
   /** Fills an empty root, and Lookout's `home`, with invented sessions held open by `pid`. Returns the way to stop. */

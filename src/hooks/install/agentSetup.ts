@@ -59,6 +59,8 @@ export interface SettingRule {
 export interface AgentSetup {
   userFile(root: string): string;
   projectFiles?(project: string): Record<Exclude<Scope, 'user'>, string>;
+  /** Whether it runs commands in PowerShell even where Git Bash is installed. */
+  usesNativeShell?: boolean;
   installers: Partial<Record<Feature, Installer>>;
   settings: readonly SettingRule[];
 }

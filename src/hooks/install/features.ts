@@ -8,6 +8,7 @@ import { setupOf, type Target } from './agents';
 import type { Feature, Installer, Layer, Obstacle } from './agentSetup';
 import { readLayers } from './layers';
 import { scriptNamed, type SetupContext } from './scripts';
+import type { Shell } from './shells';
 
 const TITLES: Record<Feature, { enable: string; disable: string }> = {
   hooks: { enable: 'Install hooks', disable: 'Remove hooks' },
@@ -47,15 +48,19 @@ function featuresOf(target: Target): Feature[] {
   return Object.keys(setupOf(target).installers) as Feature[];
 }
 
+function shellOf({ shell }: SetupContext, target: Target): Shell {
+  return setupOf(target).usesNativeShell ? (shell.native ?? shell) : shell;
+}
+
 export function scriptOf(context: SetupContext, target: Target, feature: Feature): Script {
-  return scriptNamed(context, installerOf(target, feature).script);
+  return scriptNamed({ ...context, shell: shellOf(context, target) }, installerOf(target, feature).script);
 }
 
 export function planEnable(context: SetupContext, target: Target, feature: Feature): Plan {
   const script = scriptOf(context, target, feature);
   const path = setupOf(target).userFile(target.root);
   const plan = planEdit({ home: context.home, path, title: TITLES[feature].enable, scripts: [script] }, (settings) => {
-    installerOf(target, feature).enable(settings, context.shell, script.path);
+    installerOf(target, feature).enable(settings, shellOf(context, target), script.path);
     settings.notes.set(enabledNote(feature), null);
   });
   return { ...plan, afterwards: installerOf(target, feature).afterwards };
@@ -96,7 +101,7 @@ function statusOf(context: SetupContext, target: Target, feature: Feature, layer
       const wasEnabled = loadNotes(context.home, targetOf(file)).has(enabledNote(feature));
       return { ...status, state: wasEnabled ? 'replaced' : 'off' };
     }
-    installer.enable(settings, context.shell, script);
+    installer.enable(settings, shellOf(context, target), script);
     const state = settings.text === text && existsSync(script) ? 'on' : 'incomplete';
     return { ...status, state, shadowedBy: installer.obstacle(layers) };
   } catch (error) {

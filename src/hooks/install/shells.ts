@@ -1,10 +1,13 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
+import { findOnPath } from '../../core/launch/findProgram';
 import type { Environment } from '../../core/providers/provider';
 
 /** The command lines that run Lookout's scripts in one kind of shell. A path or a user's command is only ever text. */
 export interface Shell {
   extension: string;
+  /** For Git Bash, the shell of an agent that does not use it. */
+  native?: Shell;
   /** Runs a hook, and succeeds even if the script is gone. `pidVariable` holds the agent's process id. */
   hook(script: string, agent: string, pidVariable: string | null): string;
   /** For an agent that gives a line to the user's own shell, which may be fish or another that is unlike this one. */
@@ -51,12 +54,14 @@ export const powershell: Shell = {
   },
 };
 
-/** On Windows an agent runs commands through Git Bash if that is installed, and through PowerShell if not. */
+const gitBash: Shell = { ...sh, native: powershell };
+
+/** On Windows, Git Bash if it is installed where Claude Code looks for it, and PowerShell if not. */
 export function shellFor(platform: NodeJS.Platform, env: Environment): Shell {
   if (platform !== 'win32') return sh;
-  const besideGit = (env.PATH ?? env.Path ?? '')
-    .split(delimiter)
-    .filter((folder) => existsSync(join(folder, 'git.exe')))
-    .flatMap((folder) => ['..', '../..'].map((up) => join(folder, up, 'bin', 'bash.exe')));
-  return [env.CLAUDE_CODE_GIT_BASH_PATH ?? '', ...besideGit].some(existsSync) ? sh : powershell;
+  const usual = [env.ProgramFiles, env['ProgramFiles(x86)']].flatMap((folder) => (folder ? join(folder, 'Git') : []));
+  const git = findOnPath('git.exe', { env, platform });
+  const folders = [...usual, ...(git ? [join(git, '../..'), join(git, '../../..')] : [])];
+  const bashes = [env.CLAUDE_CODE_GIT_BASH_PATH ?? '', ...folders.map((folder) => join(folder, 'bin', 'bash.exe'))];
+  return bashes.some(existsSync) ? gitBash : powershell;
 }

@@ -96,17 +96,23 @@ export class Member {
       ? relay.status.drawn && relay.status.prompt === 'hidden' && age >= DIALOG_AFTER
       : age >= UNSEEN_DIALOG_AFTER;
     return {
-      phase: this.isShell
-        ? 'shell'
-        : this.session
-          ? 'running'
-          : asks && this.provider?.launcher.prompt
-            ? 'dialog'
-            : 'starting',
+      phase:
+        this.isShell || (this.isUntraceable && !this.session)
+          ? 'shell'
+          : this.session
+            ? 'running'
+            : asks && this.provider?.launcher.prompt
+              ? 'dialog'
+              : 'starting',
       since,
       failure,
       sight,
     };
+  }
+
+  /** Windows does not say who holds a lock, so an agent that is known by its title can be known in no other way. */
+  private get isUntraceable(): boolean {
+    return process.platform === 'win32' && !this.berth.launchId && this.provider?.launcher.readTitle !== undefined;
   }
 
   private get title() {
@@ -162,7 +168,8 @@ export class Member {
     this.asksSince = title?.asks ? (this.asksSince ?? Date.now()) : null;
     const isNamed = ({ agent, id }: Session) =>
       title && agent === this.berth.agent && id.startsWith(title.sessionPrefix);
-    const isReported = (session: Session) => session.reportedBy && !session.process && keyOf(session) === this.key;
+    const isReported = (session: Session) =>
+      (session.reportedBy || this.isUntraceable) && !session.process && keyOf(session) === this.key;
     const found = open.find(isNamed) ?? sessionUnder(pid, open) ?? open.find(isReported) ?? null;
     const session = (this.session = found && withSight(found, this.sight));
     this.terminal ??= terminal ?? null;

@@ -7,6 +7,7 @@ import { oneLine } from '../../core/model/text';
 import { profiles } from '../../core/providers/profiles';
 import { variablesFor } from '../../core/roots';
 import { RelayFolder } from '../../hooks/relay/folder';
+import { findRelayNode, NO_RELAY_NODE } from '../../hooks/relay/node';
 import type { RelayLaunch } from '../../hooks/relay/protocol';
 import { throughRelay, withoutRelay, type TerminalCommand } from '../../hooks/relay/start';
 import type { Launchable } from '../agents';
@@ -30,7 +31,8 @@ function builtIn(id: string) {
 /** Turns a berth into a terminal, as the user's settings say. */
 export class Starter {
   readonly relays: RelayFolder;
-  private hasRelays = true;
+  /** Null once relays are known not to work, and undefined until the first is needed. */
+  private relayNode?: string | null;
 
   constructor(
     private readonly machine: Machine & { home: string },
@@ -65,8 +67,8 @@ export class Starter {
 
   doWithoutRelays(why: string): void {
     const message = `${why}. Sessions start without it, and Lookout types nothing into them.`;
-    if (this.hasRelays) void vscode.window.showWarningMessage(asToastText(message));
-    this.hasRelays = false;
+    if (this.relayNode !== null) void vscode.window.showWarningMessage(asToastText(message));
+    this.relayNode = null;
   }
 
   /** Where to look for an agent's program. A guest has no setting: one that is not declared, any workspace could set. */
@@ -95,11 +97,12 @@ export class Starter {
   }
 
   private commandFor(launch: RelayLaunch): { launchId: string | null; command: TerminalCommand } {
-    if (!this.hasRelays) return { launchId: null, command: withoutRelay(launch) };
-    return throughRelay(launch, {
-      folder: this.relays,
-      node: process.execPath,
-      script: join(this.assets, 'relay.cjs'),
-    });
+    const node = this.relayNode === undefined ? findRelayNode(this.machine, process.execPath) : this.relayNode;
+    if (node === null) {
+      this.doWithoutRelays(NO_RELAY_NODE);
+      return { launchId: null, command: withoutRelay(launch) };
+    }
+    this.relayNode = node;
+    return throughRelay(launch, { folder: this.relays, node, script: join(this.assets, 'relay.cjs') });
   }
 }

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import sinon from 'sinon';
 import { parseProcessList, Processes } from '../../../src/core/io/processes';
+import { writeProgram } from '../../support/programs';
 import { useSandbox } from '../../support/sandbox';
 
 describe('processes', () => {
@@ -17,6 +20,28 @@ describe('processes', () => {
     assert.equal(processes.ancestorsIfRunning(pid, null, Date.now())[0], process.pid);
     assert.equal(processes.ancestorsIfRunning(pid, null, Date.now() - 60_000), null);
     assert.equal(processes.stillRuns(2 ** 30, null), false);
+  });
+
+  it('asks PowerShell once for many, never in the working folder, and takes no younger process for a parent', () => {
+    const [agent, shell] = [sandbox.idleProcess().pid, process.pid];
+    const rows = [`${agent} ${shell} 09:00`, `${shell} 700 08:00`, '700 4 08:30'];
+    const list = rows.map((row) => `echo '${row.replace(/\S+$/, 'Sat, 02 Jan 2021 $&:00 GMT')}'`).join('\n');
+    const asked = join(sandbox.home, 'asked');
+    writeProgram(join(sandbox.folder('bin'), 'powershell.exe'), `pwd >> ${asked}\n${list}`);
+    const path = sinon.stub(process.env, 'PATH').value(sandbox.folder('bin'));
+    sandbox.onDispose(() => path.restore());
+    const clock = sinon.useFakeTimers({ now: Date.now(), toFake: ['Date'] });
+    sandbox.onDispose(() => clock.restore());
+
+    const processes = new Processes('win32');
+    assert.deepEqual(
+      [agent, shell, process.ppid].map((pid) => processes.ancestorsIfRunning(pid, null, Date.now())),
+      [[shell], [], []],
+    );
+    assert.equal(readFileSync(asked, 'utf8'), `${join(process.execPath, '..')}\n`);
+    clock.tick(1);
+    processes.ancestorsIfRunning(agent, null, Date.now());
+    assert.equal(readFileSync(asked, 'utf8').trim().split('\n').length, 2);
   });
 
   it('reads the lists of ps and of PowerShell', () => {

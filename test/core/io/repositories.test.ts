@@ -31,6 +31,15 @@ describe('projects', () => {
     );
   });
 
+  it('are one however Windows spells the drive', () => {
+    for (const cwd of ['C:\\shop', 'c:\\shop', '\\\\?\\C:\\shop']) assertHas(sessionIn(cwd), { project: 'C:\\shop' });
+  });
+
+  it('belong to a workspace whose accents are stored apart', () => {
+    const folder = sandbox.folder('café'.normalize('NFD'));
+    assert.ok(new Workspace([folder]).has(sessionIn(folder.normalize('NFC'))));
+  });
+
   it('belong to a workspace through a link or a worktree, and never by a shared prefix', () => {
     symlinkSync(shop, join(sandbox.home, 'link'));
     const workspace = new Workspace([join(sandbox.home, 'link')]);

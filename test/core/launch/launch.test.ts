@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { findCli } from '../../../src/core/launch/findProgram';
 import { describeExit, planLaunch, renameLine, stateServer } from '../../../src/core/launch/plan';
 import { launcher } from '../../../src/core/providers/claude/launcher';
+import { findRelayNode } from '../../../src/hooks/relay/node';
 import { withoutRelay } from '../../../src/hooks/relay/start';
 import { writeProgram } from '../../support/programs';
 import { useSandbox } from '../../support/sandbox';
@@ -96,6 +97,21 @@ describe('launching', () => {
       [{ files: [writeProgram(at('a\x1bb'))] }, /a b: its name holds a control character/],
     ];
     for (const [request, cause] of cases) assert.throws(() => plan(request), cause);
+  });
+
+  it('runs a relay on Windows only with a Node that passes a paste on, and never through its shim', () => {
+    const bin = sandbox.folder('node');
+    const nodeOn = (platform) => findRelayNode({ platform, env: { PATH: bin } }, 'the editor');
+    assert.deepEqual([nodeOn('darwin'), nodeOn('win32')], ['the editor', null]);
+    for (const [uv, expected] of [
+      ['1.46.0', null],
+      ['1.51.0', process.execPath],
+      ['2.0.0', process.execPath],
+    ]) {
+      const pretend = `Object.defineProperty(process.versions, 'uv', { value: '${uv}' })`;
+      writeProgram(join(bin, 'node.exe'), `exec ${process.execPath} "$1" "${pretend}; $2"`);
+      assert.equal(nodeOn('win32'), expected);
+    }
   });
 
   it('starts without a relay, unless the editor would expand an argument', () => {

@@ -1,13 +1,23 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import sinon from 'sinon';
 import { withSight } from '../../../src/core/fleet/sight';
 import { lockHolders } from '../../../src/core/io/lockHolders';
 import { codex } from '../../../src/core/providers/codex';
 import { callsInScript } from '../../../src/core/providers/codex/script';
 import { sessionUnder } from '../../../src/core/view/focus';
-import { DAY, HOUR } from '../../../src/format';
+import { DAY, HOUR, SECOND } from '../../../src/format';
 import { lookout } from '../../support/cli';
 import { assertHas } from '../../support/lines';
 import { writeProgram } from '../../support/programs';
@@ -87,6 +97,22 @@ describe('a Codex session', () => {
       await live.until(thread, ({ title, titleSource }) => title === 'Mine' && titleSource === 'user');
       holder.kill('SIGKILL');
       await live.until(thread, ({ state, guessed }) => state === 'closed' && !guessed);
+    });
+
+    it('follows writes that make no file event, as on macOS, within a second', async () => {
+      const clock = sinon.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+      sandbox.onDispose(() => clock.restore());
+      const rollout = start();
+      // A write through another link is not reported to this folder's watcher.
+      const unwatched = join(sandbox.home, 'rollout');
+      linkSync(rollout.path, unwatched);
+      rollout.path = unwatched;
+      await hold(rollout);
+      const live = sandbox.watch({ scope: 'open' });
+      await live.until(rollout, ({ state }) => state === 'idle');
+      rollout.prompt('Go');
+      clock.tick(SECOND);
+      await live.until(rollout, ({ state }) => state === 'working');
     });
 
     it('is idle when its turn or its failure was an earlier process’s', async () => {

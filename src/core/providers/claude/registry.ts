@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { causeOf, isMissing } from '../../io/errors';
 import { loadJson } from '../../io/loadJson';
-import { Processes } from '../../io/processes';
+import { pidScope, Processes } from '../../io/processes';
 import { asNumber, asText, asTime, type JsonObject } from '../../model/json';
 import type { Presence } from '../../model/presence';
 import type { Problem } from '../../model/snapshot';
@@ -94,20 +94,34 @@ export class Registry {
     const start = asText(value.procStart) ?? asNumber(value.procStart)?.toString() ?? null;
     const startedAt = asTime(value.startedAt) ?? 0;
     const same = known?.alive && known.pid === pid && known.start === start && known.presence.pid !== null;
+    const domain = asText(value.pidDomain);
     const ancestors = same
       ? known.presence.ancestors
-      : this.processes.ancestorsIfRunning(pid, start, loaded.modifiedAt);
-    const unverifiable = ancestors === null && this.isForeign(asText(value.pidDomain));
+      : isOtherSystem(domain)
+        ? null
+        : this.processes.ancestorsIfRunning(pid, start, loaded.modifiedAt);
+    const unverifiable = ancestors === null && (isOtherSystem(domain) || isOtherLinux(domain));
     const process = { sessionId, startedAt, pid: unverifiable ? null : pid, ancestors: ancestors ?? [] };
     const presence = { ...process, ...announcementIn(value) };
     this.entries.set(name, { text, pid, start, presence, alive: ancestors !== null || unverifiable });
   }
+}
 
-  /** A container or WSL can share the folder. `pidDomain` is "<platform>:<machine>:<pid namespace>". */
-  private isForeign(domain: string | null): boolean {
-    const namespace = domain && /^linux:.*:(pid:\[\d+\])$/.exec(domain)?.[1];
-    return Boolean(namespace) && namespace !== this.processes.namespace();
-  }
+/**
+ * A container, WSL or another machine can share the folder, and its pids mean nothing here. `pidDomain` is "darwin",
+ * "win32:<host>" or "linux:<machine id>:<pid namespace>".
+ */
+function isOtherSystem(domain: string | null): boolean {
+  const platform = /^(darwin|win32|linux)\b/.exec(domain ?? '')?.[1];
+  return platform !== undefined && platform !== process.platform;
+}
+
+/** Outside containers, every machine's namespace has the same number. */
+function isOtherLinux(domain: string | null): boolean {
+  const [, machine, namespace] = /^linux:(.*):(pid:\[\d+\])$/.exec(domain ?? '') ?? [];
+  if (!namespace) return false;
+  const own = pidScope();
+  return namespace !== own.namespace || Boolean(machine && own.machine && machine !== own.machine);
 }
 
 function announcementIn(entry: JsonObject): Omit<Presence, 'sessionId' | 'startedAt' | 'pid' | 'ancestors'> {

@@ -24,6 +24,7 @@ export const codex: Provider = {
   decodePayload,
   logsBranchOnce: true,
   logsLimits: true,
+  holdsFilesOpen: true,
 
   createDecoder(file) {
     const decoder = new RolloutDecoder(file);

@@ -21,6 +21,7 @@ const hooks: Installer = {
 
 export const codexSetup: AgentSetup = {
   userFile: (root) => join(root, 'hooks.json'),
+  usesNativeShell: true,
   installers: { hooks },
   settings: [],
 };
