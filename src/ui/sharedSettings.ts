@@ -23,7 +23,7 @@ export async function writeThrough(state: vscode.Memento, home: string): Promise
   }
   if (changes.size === 0) return false;
   try {
-    (await loadSetup()).writeOptions(home, changes);
+    await (await loadSetup()).writeOptions(home, changes);
   } catch (error) {
     void vscode.window.showErrorMessage(
       asToastText(`Lookout ${causeOf(error)}. The changed settings are not in effect.`),

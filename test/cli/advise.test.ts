@@ -56,20 +56,20 @@ describe('lookout advise and show', () => {
     assert.match(lookout(sandbox, ['advise']).stderr, /advisor\.thresholds has "compaction", which is none of/);
   });
 
-  it('sees what the editor wrote through, beside the user’s own lines', () => {
+  it('sees what the editor wrote through, beside the user’s own lines', async () => {
     wasteful('abc');
     const own = '\ufeff{\r\n  // Ours.\r\n  "aliases": { "a": "b" },\r\n}\r\n';
     writeFileSync(configPath(), own);
     const write = (value) =>
       writeOptions(join(sandbox.home, '.lookout'), new Map([['advisor.thresholds.cacheRewriteTokens', value]]));
     const findings = () => lookout(sandbox, ['advise', 'abc', '--json']).json().findings.length;
-    write(200_000);
+    await write(200_000);
     assert.equal(findings(), 0);
-    write(undefined);
+    await write(undefined);
     assert.equal(findings(), 1);
     assert.match(readFileSync(configPath(), 'utf8'), /^\ufeff\{\r\n {2}\/\/ Ours\.\r\n {2}"aliases": \{\s+"a": "b"/);
     writeFileSync(configPath(), '{ "prices": ');
-    assert.throws(() => write(5), /line 1 is not valid JSON/);
+    await assert.rejects(write(5), /line 1 is not valid JSON/);
     assert.equal(readFileSync(configPath(), 'utf8'), '{ "prices": ');
   });
 

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyPatch } from 'diff';
-import { writeWhole } from '../../src/hooks/edit/files';
+import { writeWhole } from '../../src/core/io/writeWhole';
 import { applyPlan, previewOf } from '../../src/hooks/setup';
 import { PROJECT, useSandbox } from '../support/sandbox';
 import { commandEntry, UserSetup } from '../support/setup';
@@ -93,7 +93,7 @@ describe('the safe edit', () => {
   });
 
   it('keeps the old file when the disk takes only part of the new one', () => {
-    const write = `import { writeWhole } from './src/hooks/edit/files';
+    const write = `import { writeWhole } from './src/core/io/writeWhole';
       process.on('SIGXFSZ', () => {});
       writeWhole(process.argv[1], Buffer.alloc(20_000_000));`;
     const node = [process.execPath, '--import', 'tsx', '--input-type=module', '-e', write, user.file];

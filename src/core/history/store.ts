@@ -1,8 +1,9 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { HOUR } from '../../format';
 import { causeOf, codeOf, isMissing } from '../io/errors';
+import { makeFolder } from '../io/makeFolder';
 import type { Root } from '../roots';
 import { Ledger, type LedgerData } from './ledger';
 import { decodeSegment, encodeSegment, FORMAT_VERSION } from './segment';
@@ -48,17 +49,13 @@ export class LedgerStore {
     const segment = compacts
       ? { ...ledger.toData(), requires: [], replaces: this.whole }
       : { ...added, requires: this.whole, replaces: [] };
-    const name = `${String(Date.now()).padStart(14, '0')}-${Math.random().toString(36).slice(2, 12)}.ledger`;
+    // A later segment overrules an earlier one, so its name must sort last even if the clock has gone back.
+    const time = Math.max(Date.now(), ...this.whole.map((name) => Number(/^\d{14}/.exec(name) ?? 0) + 1));
+    const name = `${String(time).padStart(14, '0')}-${Math.random().toString(36).slice(2, 12)}.ledger`;
     try {
-      const { sync: writeAtomically } = await import('write-file-atomic');
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      const bytes = encodeSegment(segment);
-      writeAtomically(join(this.folder, name), bytes, { mode: 0o600 });
-      // A full disk can take part of a write without an error.
-      if (statSync(join(this.folder, name)).size !== bytes.length) {
-        rmSync(join(this.folder, name));
-        throw new Error('the disk took only part of it');
-      }
+      const { writeWhole } = await import('../io/writeWhole');
+      makeFolder(this.folder);
+      writeWhole(join(this.folder, name), encodeSegment(segment), { mode: 0o600 });
       this.tidy(segment.replaces);
     } catch (error) {
       if (!isMissing(error) || this.list().length === 0)

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DAY } from '../../format';
 import { codeOf } from './errors';
+import { makeFolder } from './makeFolder';
 
 const KEPT_FOR = 30 * DAY;
 const FOR_GOOD = '.kept';
@@ -36,7 +37,7 @@ export class Claims {
 
   private async create(path: string): Promise<boolean> {
     try {
-      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      makeFolder(this.folder);
       await writeFile(path, '', { flag: 'wx' });
       if (!this.tidied) await this.tidy();
       return true;

@@ -3,6 +3,7 @@ import { createReadStream, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { copyFile, link, lutimes, mkdir, open, readlink, rename, rm, rmdir, symlink, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf } from './errors';
+import { makeFolder } from './makeFolder';
 import { realPath } from './paths';
 
 /** What a copy is called until it is whole. A kill can leave one behind, and the next move takes its place. */
@@ -77,7 +78,7 @@ async function contentOf(path: string, stats: Stats): Promise<string> {
 }
 
 async function place({ path, to, stats }: Step): Promise<void> {
-  await mkdir(dirname(to), { recursive: true, mode: 0o700 });
+  makeFolder(dirname(to));
   if (stats.isDirectory()) return mkdir(to, { mode: stats.mode | 0o700, recursive: false });
   if (stats.isSymbolicLink()) return symlink(await readlink(path), to);
   if (await linkIfAble(path, to)) return;

@@ -1,4 +1,4 @@
-import { mkdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { Engine } from '../engine';
 import { updateHistory, type RootHistory } from '../history/update';
 import { isArchived, type CatalogFile } from '../io/catalog';
@@ -36,7 +36,6 @@ export class Custodian {
     const { home } = this.options;
     for (const key of new Set(keys)) {
       try {
-        if (!preview) mkdirSync(home, { recursive: true, mode: 0o700 });
         const attend = () => this.attend(key, change, preview, searches);
         // Two opposite moves at once would each remove what the other had just put in place.
         outcomes.push({ key, failure: null, ...(await (preview ? attend() : whileLocked(home, 'keeper', attend))) });

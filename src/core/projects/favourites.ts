@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { causeOf } from '../io/errors';
+import { makeFolder } from '../io/makeFolder';
 import { isFolder, realPath } from '../io/paths';
 import { FORMAT, loadStored } from '../io/stored';
 import { asNumber, asText } from '../model/json';
@@ -79,9 +80,9 @@ export class Favourites {
   private async store(path: string, rank: number, file = this.fileOf(path)): Promise<void> {
     // It throws for a file that must not be overwritten.
     read(file);
-    const { default: writeAtomically } = await import('write-file-atomic');
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    await writeAtomically(file, `${JSON.stringify({ format: FORMAT, path: realPath(path), rank })}\n`, { mode: 0o600 });
+    const { writeWhole } = await import('../io/writeWhole');
+    makeFolder(this.folder);
+    writeWhole(file, `${JSON.stringify({ format: FORMAT, path: realPath(path), rank })}\n`, { mode: 0o600 });
   }
 
   private fileOf(path: string): string {

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { mkdir, rm, unlink, writeFile } from 'node:fs/promises';
+import { rm, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { MINUTE } from '../../format';
+import { makeFolder } from '../io/makeFolder';
 import { realPath } from '../io/paths';
 import { FORMAT, loadStored } from '../io/stored';
 import { asNumber, asText } from '../model/json';
@@ -23,7 +24,7 @@ function pathOf(home: string, folder: string): string {
 export async function leaveHandoff(home: string, folder: string, handoff: Handoff | null): Promise<void> {
   const path = pathOf(home, folder);
   if (!handoff) return rm(path, { force: true });
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  makeFolder(dirname(path));
   await writeFile(path, JSON.stringify({ format: FORMAT, ...handoff, at: Date.now() }));
 }
 

@@ -1,8 +1,9 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { whileLocked } from '../../core/io/lock';
+import { writeWhole } from '../../core/io/writeWhole';
 import { Backups } from './backups';
-import { attempt, checkWritable, makePrivateFolder, readText, targetOf, writePrivate, writeWhole } from './files';
+import { attempt, checkWritable, readText, targetOf, writePrivate } from './files';
 import { saveNotes } from './notes';
 import { changesNothing, isInstalled, NEW_FOLDER, type Plan } from './plan';
 
@@ -16,7 +17,6 @@ export interface Applied {
 /** Makes exactly the planned change, or throws and leaves the file as it is. Null if there was nothing to do. */
 export async function applyPlan(plan: Plan): Promise<Applied | null> {
   if (changesNothing(plan)) return null;
-  makePrivateFolder(plan.home);
   return whileLocked(plan.home, 'setup', () => attempt(`change ${plan.path}`, () => commit(plan)));
 }
 

@@ -1,19 +1,11 @@
-import {
-  accessSync,
-  constants,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, constants, lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { causeOf } from '../../core/io/errors';
 import { encodingOf } from '../../core/io/loadJson';
+import { makeFolder } from '../../core/io/makeFolder';
 import { realPath } from '../../core/io/paths';
 import { FORMAT } from '../../core/io/stored';
+import { writeWhole } from '../../core/io/writeWhole';
 
 const LARGEST_MIB = 8;
 
@@ -56,26 +48,9 @@ export function checkWritable(path: string): void {
   accessSync(path, constants.W_OK);
 }
 
-/** Replaces a file whole or not at all. `lastCheck` runs just before the rename, and stops it by throwing. */
-export function writeWhole(path: string, bytes: Buffer, options: { mode?: number; lastCheck?: () => void } = {}): void {
-  // write-file-atomic takes a full disk's short write for success, so the bytes go in through a call that does not.
-  writeFileAtomic.sync(path, '', {
-    mode: options.mode,
-    fsync: false,
-    tmpfileCreated(temporary) {
-      writeFileSync(temporary, bytes, { flush: true });
-      options.lastCheck?.();
-    },
-  });
-}
-
-export function makePrivateFolder(path: string): void {
-  attempt(`create ${path}`, () => mkdirSync(path, { recursive: true, mode: 0o700 }));
-}
-
 /** Writes a file of Lookout's own, for the user's eyes only. */
 export function writePrivate(path: string, content: string, encoding: Encoding = 'utf8'): void {
-  makePrivateFolder(dirname(path));
+  attempt(`create ${dirname(path)}`, () => makeFolder(dirname(path)));
   attempt(`write ${path}`, () => writeWhole(path, Buffer.from(content, encoding), { mode: 0o600 }));
 }
 

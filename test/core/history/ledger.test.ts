@@ -145,7 +145,7 @@ describe('the usage ledger', () => {
         const real = fs[name];
         fs[name] = (...args) => {
           if (left-- > 0) return real(...args);
-          if (name === 'writeSync') real(args[0], args[1].subarray(0, 500));
+          if (name === 'writeSync') real(args[0], args[1].slice(0, 500));
           process.kill(process.pid, 'SIGKILL');
         };
       }`,

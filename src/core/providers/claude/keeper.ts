@@ -1,9 +1,10 @@
 import { readdirSync } from 'node:fs';
-import { mkdir, open, rm, rmdir } from 'node:fs/promises';
+import { open, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { makeFolder } from '../../io/makeFolder';
 import { entryAt, moveAll, UNFINISHED } from '../../io/move';
 import { isFolder, realPath } from '../../io/paths';
+import { writeWhole } from '../../io/writeWhole';
 import type { Keeper, KeptSession } from '../keeper';
 import { ARCHIVE, place, SHELVES } from './layout';
 
@@ -21,10 +22,12 @@ export const keeper = {
     ];
     const note = JSON.stringify({ customTitle: title, by: 'user', at: new Date() });
     for (const path of entriesOf(session, SHELVES).filter((one) => basename(one) === `${session.id}.jsonl`)) {
+      // A full disk refuses a new file sooner than a few more bytes, and should do so before the name has changed.
+      if (ownsFolder(session.id)) {
+        makeFolder(join(dirname(path), session.id));
+        writeWhole(join(dirname(path), session.id, 'custom-title.json'), note, { mode: 0o600 });
+      }
       await appendLines(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
-      if (!ownsFolder(session.id)) continue;
-      await mkdir(join(dirname(path), session.id), { recursive: true, mode: 0o700 });
-      await writeFileAtomic(join(dirname(path), session.id, 'custom-title.json'), note, { mode: 0o600 });
     }
   },
 
