@@ -1,7 +1,8 @@
 import { build } from 'esbuild';
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { writeNotices } from './notices.js';
 import { copyPty, PTY_PACKAGE, ptyBesideBundle } from './pty.js';
 import { writeSounds } from './sounds.js';
 
@@ -63,17 +64,6 @@ const leanJsonc = {
   },
 };
 
-/** The licence of each package whose code or data is in the bundles. */
-function notices(results) {
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  const bundled = inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
-  return [...new Set([...bundled, 'node_modules/@pydantic/genai-prices', PTY_PACKAGE])].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-    const file = readdirSync(folder).find((entry) => /^licen[sc]e(\.|$)/i.test(entry));
-    return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
-  });
-}
-
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -130,4 +120,4 @@ cpSync('src/api.ts', 'dist/api.d.ts');
 copyPty();
 writeSounds();
 chmodSync('dist/lookout.cjs', 0o755);
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results).join(`\n${'-'.repeat(80)}\n\n`));
+writeNotices(results, [PTY_PACKAGE]);
