@@ -1,4 +1,4 @@
-import { isWithin, realPath } from './io/paths';
+import { isSamePath, isWithin, realPath } from './io/paths';
 import { Repositories } from './io/repositories';
 import type { Session } from './model/session';
 
@@ -21,7 +21,7 @@ export class Workspace {
         project !== null &&
         this.folders.some(
           (folder) =>
-            isWithin(folder.path, cwd) || (isWithin(folder.project, project) && isWithin(project, folder.project)),
+            isWithin(folder.path, cwd) || isSamePath(folder.project, project),
         ));
     this.answers.set(session, answer);
     return answer;

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DAY } from '../../format';
 import { codeOf } from './errors';
 import { makeFolder } from './makeFolder';
+import { hashedName } from './stored';
 
 const KEPT_FOR = 30 * DAY;
 const FOR_GOOD = '.kept';
@@ -32,7 +32,7 @@ export class Claims {
   }
 
   private pathOf(what: string): string {
-    return join(this.folder, createHash('sha256').update(what).digest('hex'));
+    return join(this.folder, hashedName(what));
   }
 
   private async create(path: string): Promise<boolean> {

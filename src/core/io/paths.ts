@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 
 export function isFolder(path: string): boolean {
@@ -6,6 +6,15 @@ export function isFolder(path: string): boolean {
     return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   } catch {
     return false;
+  }
+}
+
+/** Empty for a folder that is missing or cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
   }
 }
 
@@ -34,4 +43,8 @@ export function isWithin(folder: string, path: string): boolean {
   // On macOS a folder's accents may be stored apart from their letters, and Claude Code records them joined.
   const way = relative(folder.normalize(), path.normalize());
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+export function isSamePath(a: string, b: string): boolean {
+  return isWithin(a, b) && isWithin(b, a);
 }

@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isFolder, isWithin, realPath, usualSpelling } from './paths';
+import { isFolder, isWithin, namesIn, realPath, usualSpelling } from './paths';
 
 /** Where worktrees are kept by convention: all that is left to go on once one has been removed. */
 const WORKTREE_FOLDER = /[\\/](?:\.claude[\\/]worktrees|\.worktrees)[\\/].*$/;
@@ -76,11 +76,7 @@ function findCheckout(folder: string): Checkout | null {
 }
 
 function pathsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+  return namesIn(folder).map((name) => join(folder, name));
 }
 
 function readPointer(path: string): string {

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { JsonObject } from '../model/json';
 import { loadJson } from './loadJson';
 
@@ -13,4 +14,13 @@ export function loadStored<Stored>(path: string, read: (fields: JsonObject) => S
   const stored = fields.format === FORMAT ? read(fields) : null;
   if (stored === null) throw new Error(`${path} is damaged; delete it to go on`);
   return stored;
+}
+
+export function storedText(fields: object): string {
+  return `${JSON.stringify({ format: FORMAT, ...fields }, null, 2)}\n`;
+}
+
+/** A file's name for any text, such as a path. */
+export function hashedName(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }

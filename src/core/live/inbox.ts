@@ -1,9 +1,9 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { causeOf } from '../io/errors';
 import { loadJson } from '../io/loadJson';
 import { loadPastedLimits, pastedLimitsFolder, pastedLimitsPath } from '../io/pastedLimits';
-import { isFolder, realPath } from '../io/paths';
+import { isFolder, namesIn, realPath } from '../io/paths';
 import { parsePayloadName, payloadFolders } from '../io/payloadFiles';
 import { FORMAT } from '../io/stored';
 import { asNumber, asObject } from '../model/json';
@@ -108,13 +108,5 @@ function modificationOf(path: string): number | undefined {
     return statSync(path).mtimeMs;
   } catch {
     return undefined;
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }

@@ -1,9 +1,5 @@
 import type { Bounds, Row } from '../../projectsProtocol';
-import { isWithin } from '../io/paths';
-
-export function isSamePath(a: string, b: string): boolean {
-  return isWithin(a, b) && isWithin(b, a);
-}
+import { isSamePath, isWithin } from '../io/paths';
 
 /** A session whose worktree is gone falls to its repository. */
 export function holds(folder: Bounds, { cwd, project }: Pick<Row, 'cwd' | 'project'>): boolean {

@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { causeOf } from '../io/errors';
 import { makeFolder } from '../io/makeFolder';
 import { isFolder, realPath } from '../io/paths';
-import { FORMAT, loadStored } from '../io/stored';
+import { hashedName, loadStored, storedText } from '../io/stored';
 import { asNumber, asText } from '../model/json';
 
 interface Favourite {
@@ -82,11 +81,11 @@ export class Favourites {
     read(file);
     const { writeWhole } = await import('../io/writeWhole');
     makeFolder(this.folder);
-    writeWhole(file, `${JSON.stringify({ format: FORMAT, path: realPath(path), rank })}\n`, { mode: 0o600 });
+    writeWhole(file, storedText({ path: realPath(path), rank }), { mode: 0o600 });
   }
 
   private fileOf(path: string): string {
-    return join(this.folder, `${createHash('sha256').update(realPath(path)).digest('hex').slice(0, 32)}.json`);
+    return join(this.folder, `${hashedName(realPath(path))}.json`);
   }
 }
 

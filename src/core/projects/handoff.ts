@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
 import { rm, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { MINUTE } from '../../format';
 import { makeFolder } from '../io/makeFolder';
 import { realPath } from '../io/paths';
-import { FORMAT, loadStored } from '../io/stored';
+import { hashedName, loadStored, storedText } from '../io/stored';
 import { asNumber, asText } from '../model/json';
 
 /** Time enough to load a window and trust its folder. Any later, a session that started by itself would surprise. */
@@ -17,7 +16,7 @@ export interface Handoff {
 }
 
 function pathOf(home: string, folder: string): string {
-  return join(home, 'handoffs', `${createHash('sha256').update(realPath(folder)).digest('hex').slice(0, 32)}.json`);
+  return join(home, 'handoffs', `${hashedName(realPath(folder))}.json`);
 }
 
 /** Null withdraws an earlier one. */
@@ -25,7 +24,7 @@ export async function leaveHandoff(home: string, folder: string, handoff: Handof
   const path = pathOf(home, folder);
   if (!handoff) return rm(path, { force: true });
   makeFolder(dirname(path));
-  await writeFile(path, JSON.stringify({ format: FORMAT, ...handoff, at: Date.now() }));
+  await writeFile(path, storedText({ ...handoff, at: Date.now() }));
 }
 
 /** Only one taker gets it. */

@@ -4,7 +4,7 @@ import { causeOf } from '../../core/io/errors';
 import { encodingOf } from '../../core/io/loadJson';
 import { makeFolder } from '../../core/io/makeFolder';
 import { realPath } from '../../core/io/paths';
-import { FORMAT } from '../../core/io/stored';
+import { storedText } from '../../core/io/stored';
 import { writeWhole } from '../../core/io/writeWhole';
 
 const LARGEST_MIB = 8;
@@ -55,5 +55,5 @@ export function writePrivate(path: string, content: string, encoding: Encoding =
 }
 
 export function store(path: string, fields: object): void {
-  writePrivate(path, `${JSON.stringify({ format: FORMAT, ...fields }, null, 2)}\n`);
+  writePrivate(path, storedText(fields));
 }

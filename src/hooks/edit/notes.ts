@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { loadStored } from '../../core/io/stored';
+import { hashedName, loadStored } from '../../core/io/stored';
 import { isObject } from '../../core/model/json';
 import { store } from './files';
 import type { Notes } from './jsonDocument';
@@ -14,7 +13,7 @@ export function asNotes(value: unknown): Notes | null {
 }
 
 function notesPath(home: string, file: string): string {
-  return join(home, 'setup', `${createHash('sha256').update(file).digest('hex').slice(0, 16)}.json`);
+  return join(home, 'setup', `${hashedName(file)}.json`);
 }
 
 export function loadNotes(home: string, file: string): Notes {

@@ -3,8 +3,8 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, write
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { DAY } from '../../format';
-import { loadJson } from '../../core/io/loadJson';
 import { Processes } from '../../core/io/processes';
+import { loadStored, storedText } from '../../core/io/stored';
 import { exitSchema, launchSchema, type RelayExit, type RelayLaunch } from './protocol';
 
 const addressSchema = z.object({ address: z.string() });
@@ -68,18 +68,12 @@ export class RelayFolder {
   private write(name: string, value: object): void {
     this.secure();
     const path = join(this.path, name);
-    writeFileSync(`${path}.part`, JSON.stringify(value), { mode: 0o600 });
+    writeFileSync(`${path}.part`, storedText(value), { mode: 0o600 });
     renameSync(`${path}.part`, path);
   }
 
   private read<T>(name: string, schema: z.ZodMiniType<T>): T | null {
-    const path = join(this.path, name);
-    const loaded = loadJson(path);
-    if (loaded.kind === 'missing') return null;
-    if (loaded.kind === 'broken') throw new Error(`Cannot read ${path}: ${loaded.why}.`);
-    const { data, error } = schema.safeParse(loaded.value);
-    if (error) throw new Error(`Cannot read ${path}: another version of Lookout wrote it.`);
-    return data;
+    return loadStored(join(this.path, name), (fields) => schema.safeParse(fields).data ?? null);
   }
 
   private take<T>(name: string, schema: z.ZodMiniType<T>): T | null {

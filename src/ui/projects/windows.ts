@@ -1,11 +1,10 @@
 // Starting work in a folder: in this window, in a new one, or in the agent's own panel.
 import * as vscode from 'vscode';
 import { causeOf } from '../../core/io/errors';
-import { realPath } from '../../core/io/paths';
+import { isSamePath, realPath } from '../../core/io/paths';
 import { faultOfFolder } from '../../core/launch/checks';
 import { keyOf } from '../../core/model/session';
 import { printable } from '../../core/model/text';
-import { isSamePath } from '../../core/projects/bounds';
 import { leaveHandoff, takeHandoff, type Handoff } from '../../core/projects/handoff';
 import { readLaunchLink } from '../../core/projects/launchLink';
 import { newestOf } from '../../core/view/focus';
