@@ -19,10 +19,7 @@ export class Workspace {
       this.answers.get(session) ??
       (cwd !== null &&
         project !== null &&
-        this.folders.some(
-          (folder) =>
-            isWithin(folder.path, cwd) || isSamePath(folder.project, project),
-        ));
+        this.folders.some((folder) => isWithin(folder.path, cwd) || isSamePath(folder.project, project)));
     this.answers.set(session, answer);
     return answer;
   }
