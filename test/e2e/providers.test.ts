@@ -86,8 +86,8 @@ describe('providers from other extensions, in a real VS Code', () => {
     await tree.shows(/Old toy \| 3d · \$1\.50/);
     const offered = await tree.menu('Old toy', 'Open Conversation');
     assert.ok(!offered.some((entry) => /Archive/.test(entry)), offered.join());
-    assert.ok(!(await tree.menu('Water the plants')).includes('Open Conversation'));
     await (await editor.webview('.thread')).locator('.markdown strong', { hasText: 'runs' }).waitFor();
+    assert.ok(!(await tree.menu('Water the plants')).includes('Open Conversation'));
     await tree.menu(
       'Old toy',
       offered.find((entry) => /^Rename/.test(entry)),

@@ -38,6 +38,9 @@ async function freePort() {
 
 /** A real VS Code, as code-server in Chromium, with the packaged extension installed. */
 export class Editor {
+  /** The last one started. */
+  static current = null;
+
   static async start(
     sandbox,
     {
@@ -59,7 +62,7 @@ export class Editor {
       PATH: BIN + delimiter + sandbox.env.PATH,
     };
     const folders = ['--user-data-dir', sandbox.folder('editor'), '--extensions-dir', sandbox.folder('extensions')];
-    const editor = new Editor();
+    const editor = (Editor.current = new Editor());
     // A desktop's font is narrower than the one that a bare server falls back to.
     const alias =
       '<match><test name="family" compare="contains"><string>sans</string></test><test name="family" qual="all" compare="not_contains"><string>mono</string></test><edit name="family" mode="assign" binding="strong"><string>Inter</string></edit></match>';
