@@ -101,6 +101,13 @@ export class FieldReader {
     return field.wholeValue;
   }
 
+  /** The same for an object with a wanted field, but without that one. */
+  valueWithout(parent: Field, left: Field): unknown {
+    if (!this.isObject(parent)) return this.value(parent);
+    const present = [...(parent.children ?? [])].filter(([, field]) => field !== left && field.line === this.line);
+    return Object.fromEntries(present.map(([name, field]) => [name, this.value(field)]));
+  }
+
   /** The same as `asTime` of the value. Within one hour, only the digits after it need reading. */
   time(field: Field): number | null {
     const { view } = this;

@@ -68,6 +68,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     field('turn_id', payload),
     field('response_id', payload),
   ];
+  const instructions = field('base_instructions', payload);
   const tier = field('service_tier', field('thread_settings', payload));
   const usage = usageReader(field('usage', payload));
   const [total, last] = [usageReader(field('total_token_usage', info)), usageReader(field('last_token_usage', info))];
@@ -76,7 +77,9 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     const outcome = reader.read(bytes, start, end);
     if (outcome === 'stopped') return IRRELEVANT;
     const { kind } = reader;
-    if (outcome === 'unusual' || kind === null || kind === 'session_meta') return null;
+    if (outcome === 'unusual' || kind === null) return null;
+    if (kind === 'session_meta')
+      return { type: kind, timestamp: reader.time(timestamp), payload: reader.valueWithout(payload, instructions) };
     const isEvent = kind === 'event_msg';
     return {
       type: kind,
@@ -111,8 +114,10 @@ export function createUsageReader(sink: UsageSink): UsageReader {
 
     read(bytes, start, end) {
       if (!meter) return false;
-      let line: JsonObject | null = null;
-      if (!meter.needsEveryLine) line = sift(bytes, start, end, meter) ? IRRELEVANT : skim(bytes, start, end);
+      const { needsEveryLine } = meter;
+      if (!needsEveryLine && sift(bytes, start, end, meter)) return true;
+      let line = skim(bytes, start, end);
+      if (needsEveryLine && line?.type !== 'session_meta') line = null;
       if (line === IRRELEVANT) return true;
       line ??= parseObject(bytes.toString('utf8', start, end));
       if (!line) return false;
