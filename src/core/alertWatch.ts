@@ -15,7 +15,8 @@ function newsOf({ state, stateSince, finishedAt, loading }: Session): { kind: Al
 
 /** Tells of sessions that block, fail or finish from now on. One that has moved on by then is not mentioned. */
 export class AlertWatch {
-  private readonly startedAt = Date.now();
+  private startedAt = Date.now();
+  private readonly startedAfter = performance.now();
   private kinds = new Map<string, Alert['kind'] | undefined>();
   private sessions: readonly Session[] = [];
   private readonly due = new Set<string>();
@@ -25,6 +26,8 @@ export class AlertWatch {
 
   update(sessions: readonly Session[]): void {
     const before = this.kinds;
+    // The clock may have been set back since.
+    this.startedAt = Math.min(this.startedAt, Math.ceil(Date.now() - (performance.now() - this.startedAfter)));
     this.sessions = sessions;
     this.kinds = new Map();
     for (const session of sessions) {

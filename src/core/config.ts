@@ -1,7 +1,8 @@
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, printParseErrorCode } from 'jsonc-parser';
 import { join } from 'node:path';
 import { faultIn, OPTION_NAMES, THRESHOLDS, USUAL_OPTIONS, type AdvisorOptions } from './advisor/thresholds';
-import { loadJson } from './io/loadJson';
+import { checkSyntax } from './io/jsonSyntax';
+import { loadJson, withoutPadding } from './io/loadJson';
 import { expandHome } from './io/paths';
 import { isObject, type JsonObject } from './model/json';
 import type { Environment } from './providers/provider';
@@ -47,14 +48,15 @@ export function configPath(home: string): string {
 }
 
 /** People edit this file, so it may have comments and trailing commas, as the editor's own settings do. */
-export function parseEdited(text: string): unknown {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
-  if (!first) return value ?? {};
-  throw new Error(
-    `line ${text.slice(0, first.offset).split('\n').length} is not valid JSON (${printParseErrorCode(first.error)})`,
+export function parseEdited(whole: string): unknown {
+  const [text, options] = [withoutPadding(whole), { allowTrailingComma: true, allowEmptyContent: true }];
+  const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
+  checkSyntax(
+    text,
+    options,
+    ({ error, offset }) => `line ${lineAt(offset)} is not valid JSON (${printParseErrorCode(error)})`,
   );
+  return parse(text, [], options) ?? {};
 }
 
 /** Throws, naming the file and the mistake: a price that was silently ignored would be a wrong number. */

@@ -222,6 +222,7 @@ export class Engine {
     const surveys = count % TICKS_PER_SURVEY === 0;
     const sweeps = count % TICKS_PER_SWEEP === 0;
     if (surveys) this.repositories.forget();
+    if (surveys) this.watchers?.dropStrays();
     if (sweeps) this.readConfig();
     if (sweeps) this.inbox.sweep();
     for (const tracker of this.trackers) {

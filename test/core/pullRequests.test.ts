@@ -68,7 +68,7 @@ describe('watching pull requests', () => {
   let clock, watcher, times, answer, changes;
 
   beforeEach(() => {
-    clock = sinon.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
+    clock = sinon.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
     [times, answer, changes] = [[], { kind: 'none' }, 0];
     const ask = async () => {
       times.push(Date.now() / 1000);

@@ -1,17 +1,14 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
 import { Enquiries } from '../../src/core/enquiries';
 import { calendarFor } from '../../src/core/model/days';
 import { Needle } from '../../src/core/search/needle';
-import { Search } from '../../src/core/search/search';
 import { DAY } from '../../src/format';
+import { asciiOnly } from '../support/lines';
+import { searchFor } from '../support/readers';
 import { until, useSandbox } from '../support/sandbox';
 import { writeTalk } from '../support/talk';
-
-const asciiOnly = (json) =>
-  json.replace(/[^ -~\n]|[<>&']/g, (half) => `\\u${half.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`);
 
 describe('search', () => {
   let sandbox;
@@ -19,9 +16,7 @@ describe('search', () => {
   function search(text, scope = {}) {
     const engine = sandbox.engine({ scope: 'open' });
     engine.peek();
-    const run = new Search(engine, new Needle(text), { limit: 1000, ...scope });
-    Array.from(run.steps());
-    return run;
+    return searchFor(engine, text, scope);
   }
   const found = (text, scope) => search(text, scope).hits.map(({ role, excerpt }) => `${role}: ${excerpt[1]}`);
 
@@ -70,26 +65,6 @@ describe('search', () => {
     for (const text of [...hidden, 'c.nt', 'cart|total', '.*', '[a-z]', '(']) {
       assert.equal(found(text).length, text === '(' ? 2 : 0, text);
     }
-  });
-
-  it('lets through its sieve every line that shows the text, in any case and however it is escaped', () => {
-    const unit = fc.oneof(
-      fc.constantFrom(...'aiIİsSßσςΣжЖéÉ日😀 \n\t"\'’\\/*_`[]()<.:'),
-      fc.string({ unit: 'grapheme', minLength: 1, maxLength: 1 }),
-    );
-    const text = fc.string({ unit, maxLength: 12 }).map((made) => made.normalize());
-    const change = fc.constantFrom('toString', 'toUpperCase', 'toLowerCase');
-    fc.assert(
-      fc.property(text, text, text, change, fc.boolean(), (before, words, after, inCase, escapes) => {
-        fc.pre(words.trim() !== '');
-        const [needle, shown] = [new Needle(words[inCase]()), `${before} ${words} ${after}`];
-        const line = JSON.stringify({ text: shown });
-        if (inCase === 'toString') assert.ok(needle.excerptIn(shown));
-        if (needle.excerptIn(shown))
-          assert.match(Buffer.from(escapes ? asciiOnly(line) : line).toString('latin1'), needle.sieve);
-      }),
-      { seed: 7, numRuns: 3000 },
-    );
   });
 
   it('gives the newest first across sessions, up to its limit, and keeps to the days asked for', () => {

@@ -19,6 +19,12 @@ export function jsonLines(lines) {
   return lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 }
 
+/** JSON as the most cautious of writers spell it. */
+export function asciiOnly(json) {
+  const escape = (half) => `\\u${half.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+  return json.replace(/[^ -~\n]|[<>&'`]/g, escape);
+}
+
 /** Writes lines, or raw content, to a path under the root's one project folder. */
 export function writeTranscript(root, name, content) {
   const path = join(root, 'projects', '-work-shop', name);

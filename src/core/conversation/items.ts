@@ -1,7 +1,7 @@
 import { diffLines } from 'diff';
 import type { Item } from '../../readerProtocol';
 import type { PageLine } from '../io/transcriptPages';
-import type { Narrator, Passage } from '../model/passage';
+import type { Narration, Narrator, Passage } from '../model/passage';
 import { printableLines } from '../model/text';
 
 /** In characters. A page gets only so much of each item at first, so that 200 of them cross the host unnoticed. */
@@ -12,10 +12,20 @@ const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
 /** Past this many changed lines, finding the shortest diff takes too long to be worth it. */
 const MOST_CHANGES = 1000;
 
+const UNREADABLE: Narration = {
+  id: null,
+  at: null,
+  passages: [{ kind: 'notice', text: 'A line of the transcript is not shown: it is damaged, or too large to read.' }],
+};
+
 /** What people see of a line. Unless `whole`, long texts are cut and images left out. */
-export function itemsOf({ value, offset }: PageLine, narrate: Narrator, whole: boolean): Item[] {
-  if (!value) return [];
-  const { id, at, passages } = narrate(value);
+export function itemsOf(
+  { value, offset, isBlank }: Omit<PageLine, 'end' | 'isEnded'>,
+  narrate: Narrator,
+  whole: boolean,
+): Item[] {
+  if (isBlank) return [];
+  const { id, at, passages } = value ? narrate(value) : UNREADABLE;
   return passages.flatMap((passage, index) => {
     const { kind, call, label } = passage;
     const isOpen = kind === 'prompt' || kind === 'reply';

@@ -30,7 +30,7 @@ export class SliceReader {
       for (const line of linesOf(page).reverse()) {
         if (count >= wanted || offset - slice.start > SLICE_BYTES) return slice;
         if (this.isBeingWritten(line)) slice.end = line.offset;
-        const items = itemsOf(line, this.narrate, this.whole);
+        const items = this.isBeingWritten(line) ? [] : itemsOf(line, this.narrate, this.whole);
         slice.items.unshift(...items);
         slice.start = line.offset;
         count += shownIn(items);

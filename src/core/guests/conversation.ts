@@ -15,7 +15,7 @@ export function answerFromMessages(
   const itemsIn = (start: number, end: number, whole: boolean): Item[] =>
     messages.slice(start, end).flatMap((given, index) => {
       const { at = null, ...passage } = checked(messageSchema, given);
-      const line = { offset: start + index, end: start + index + 1, value: {}, isEnded: true };
+      const line = { offset: start + index, value: {}, isBlank: false };
       return itemsOf(line, () => ({ id: null, at, passages: [passage] }), whole);
     });
 

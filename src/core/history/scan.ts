@@ -108,7 +108,7 @@ class Scanner implements LineSink, UsageSink {
     return parseObject(bytes.toString('utf8', start, end)) !== null && this.reader.read(bytes, start, end);
   }
 
-  tooLong(): void {
+  skip(): void {
     this.skippedLines += 1;
   }
 

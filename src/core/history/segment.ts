@@ -1,5 +1,6 @@
 // One file of a stored ledger. docs/formats.md describes the format, and every later version must read it.
 import { crc32 } from 'node:zlib';
+import { asObject } from '../model/json';
 import { ROW_WIDTH, type TableData } from '../usage/requestTable';
 import type { FileRecord, LedgerData, SessionRecord } from './ledger';
 
@@ -8,8 +9,9 @@ const HEADER = `lookout-ledger ${FORMAT_VERSION}\n`;
 const MARK = Buffer.from([0xff, 0x4c, 0x4b, 0xfe]);
 const FRAME_HEAD = 16;
 const Kind = { names: 1, rows: 2, files: 3 } as const;
+const ROW_BYTES = ROW_WIDTH * 4;
 /** Damage costs at most the frames that it touches. */
-const FRAME_BYTES = 64 * ROW_WIDTH * 4;
+const FRAME_BYTES = 64 * ROW_BYTES;
 
 export interface Segment extends LedgerData {
   /** The segments whose rows this one's checkpoints count on. */
@@ -58,9 +60,11 @@ export function decodeSegment(bytes: Buffer): ReadSegment {
   let rest: FilesFrame | undefined;
   for (const [kind, payload] of soundFrames(bytes)) {
     soundBytes += FRAME_HEAD + payload.length;
-    if (kind === Kind.rows) rowBytes += payload.copy(rows, rowBytes);
-    if (kind === Kind.files) rest = JSON.parse(payload.toString()) as FilesFrame;
-    if (kind === Kind.names && ++nameFrames === 1) names = JSON.parse(payload.toString()) as NamesFrame;
+    if (kind === Kind.rows && payload.length % ROW_BYTES === 0) rowBytes += payload.copy(rows, rowBytes);
+    if (kind === Kind.files) rest = listsIn(payload, ['files', 'requires', 'replaces']) as FilesFrame | undefined;
+    if (kind !== Kind.names) continue;
+    nameFrames += 1;
+    names ??= listsIn(payload, ['names', 'origins', 'sessions']) as NamesFrame | undefined;
   }
 
   const table = {
@@ -75,6 +79,16 @@ export function decodeSegment(bytes: Buffer): ReadSegment {
     table.cells.length === (names?.rows ?? 0) * ROW_WIDTH;
   const segment = { table, sessions: names?.sessions ?? [], files: [], requires: [], replaces: [] };
   return isWhole && rest ? { kind: 'whole', segment: { ...segment, ...rest } } : { kind: 'damaged', segment };
+}
+
+/** A checksum shows that a frame is as it was written, and not that it was written well. */
+function listsIn(payload: Buffer, lists: readonly string[]): unknown {
+  try {
+    const fields = asObject(JSON.parse(payload.toString()));
+    return lists.every((name) => Array.isArray(fields[name])) ? fields : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function* soundFrames(bytes: Buffer): Generator<[kind: number, payload: Buffer]> {

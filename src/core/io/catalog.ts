@@ -221,7 +221,7 @@ export class Catalog {
     };
     const ignore = () => undefined;
     try {
-      this.tail.read(path, newCheckpoint(), { line, lastLine, restart: ignore, tooLong: ignore }, 1);
+      this.tail.read(path, newCheckpoint(), { line, lastLine, restart: ignore, skip: ignore }, 1);
       this.unreadable.delete(path);
     } catch (error) {
       if (!isMissing(error)) this.unreadable.set(path, causeOf(error));

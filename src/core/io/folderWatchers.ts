@@ -1,12 +1,12 @@
-import { watch, type FSWatcher } from 'node:fs';
-import { basename } from 'node:path';
+import { statSync, watch, type FSWatcher } from 'node:fs';
+import { basename, sep } from 'node:path';
 
 /** Watchers are a scarce resource that the editor needs too. Folders past this many are polled. */
 const MOST_WATCHERS = 512;
 
 /** One `fs.watch` for each folder: a recursive watch costs one for every file. */
 export class FolderWatchers {
-  private readonly watchers = new Map<string, FSWatcher>();
+  private readonly watchers = new Map<string, { watcher: FSWatcher; inode: number | null }>();
 
   /** `name` is null when anything in the folder may have changed. */
   constructor(private readonly onHint: (folder: string, name: string | null) => void) {}
@@ -26,29 +26,44 @@ export class FolderWatchers {
     return [...wanted].filter((folder) => !this.watchers.has(folder) && this.add(folder));
   }
 
+  /** A watcher stays with its folder, and hears nothing when a folder further up is replaced or mounted over. */
+  dropStrays(): void {
+    for (const [folder, { inode }] of this.watchers) if (inodeOf(folder) !== inode) this.lose(folder);
+  }
+
   dispose(): void {
     this.keep([]);
   }
 
   private add(folder: string): boolean {
-    const lose = () => {
-      this.drop(folder);
-      this.onHint(folder, null);
-    };
+    const [lose, inode] = [() => this.lose(folder), inodeOf(folder)];
     try {
       // An event that names the folder itself means that it was removed or moved, and the watcher is now deaf.
       // Windows gives the whole path, and repeats it without end until the watcher is closed.
       const isItself = (name: string | null) => name !== null && basename(name) === basename(folder);
       const watcher = watch(folder, (_, name) => (isItself(name) ? lose() : this.onHint(folder, name)));
-      this.watchers.set(folder, watcher.on('error', lose));
+      this.watchers.set(folder, { watcher: watcher.on('error', lose), inode });
       return true;
     } catch {
       return false;
     }
   }
 
+  private lose(folder: string): void {
+    for (const other of this.watchers.keys()) if (other === folder || other.startsWith(folder + sep)) this.drop(other);
+    this.onHint(folder, null);
+  }
+
   private drop(folder: string): void {
-    this.watchers.get(folder)?.close();
+    this.watchers.get(folder)?.watcher.close();
     this.watchers.delete(folder);
+  }
+}
+
+function inodeOf(folder: string): number | null {
+  try {
+    return statSync(folder).ino;
+  } catch {
+    return null;
   }
 }

@@ -1,9 +1,12 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { CROWDED, isCrowded, MOST_VALUES } from '../model/json';
 import { isCompressed, unpack } from './compressed';
+import { causeOf } from './errors';
 
-export const LONGEST_LINE_MIB = 64;
+const LONGEST_LINE_MIB = 64;
 export const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
+const TOO_LONG = `longer than ${LONGEST_LINE_MIB} MiB`;
 /** How much of the file's start, and of what precedes the offset, must be unchanged for it to be the same file. */
 const FINGERPRINT_SPAN = 2048;
 /** Small enough to stay in the processor's cache between the read and the search. */
@@ -12,6 +15,7 @@ const READ_BYTES = 256 * 1024;
 const LARGEST_KEPT = 4 * 2 ** 20;
 export const NEWLINE = 0x0a;
 const SPACE = 0x20;
+const BRACE = 0x7b;
 
 /** How far a file has been read, and how to know it again. Plain data, so that it can be stored. */
 export interface Checkpoint {
@@ -35,7 +39,8 @@ export interface LineSink {
   line(bytes: Buffer, start: number, end: number): void;
   /** The same for a last line with no newline. Return true if it is complete and was taken. */
   lastLine(bytes: Buffer, start: number, end: number): boolean;
-  tooLong(): void;
+  /** A line was past a limit, or could not be taken. */
+  skip(reason: string): void;
 }
 
 export function newCheckpoint(): Checkpoint {
@@ -106,13 +111,13 @@ export class LineTail {
     for (const stopAt = at.offset + budget; at.offset < stopAt;) {
       const { value: piece } = unpacking.pieces.next();
       if (!piece) {
-        giveLines(Buffer.concat([...unpacking.held, Buffer.of(NEWLINE)]), 0, sink);
+        giveLines(endLinesAtZeros(Buffer.concat([...unpacking.held, Buffer.of(NEWLINE)])), 0, sink);
         return true;
       }
       const end = piece.indexOf(NEWLINE);
       if (!at.skipping || end >= 0) unpacking.held.push(at.skipping ? piece.subarray(end) : piece);
       if (end >= 0) {
-        const bytes = Buffer.concat(unpacking.held);
+        const bytes = endLinesAtZeros(Buffer.concat(unpacking.held));
         const rest = giveLines(bytes, 0, sink);
         unpacking.held = [bytes.subarray(rest)];
         at.offset += rest;
@@ -120,7 +125,7 @@ export class LineTail {
       } else if (unpacking.held.reduce((sum, { length }) => sum + length, 0) >= LONGEST_LINE) {
         unpacking.held = [];
         at.skipping = true;
-        sink.tooLong();
+        sink.skip(TOO_LONG);
       }
     }
     this.unpackings.set(at, unpacking);
@@ -161,9 +166,10 @@ export class LineTail {
       const filled = held + readSync(file, buffer, held, wanted, at.offset + held);
       if (filled === held) break;
 
-      const bytes = buffer.subarray(0, filled);
+      const unseen = Math.max(0, held - 1);
+      const bytes = endLinesAtZeros(buffer.subarray(0, filled), unseen);
       let start = 0;
-      const firstEnd = bytes.indexOf(NEWLINE, held);
+      const firstEnd = bytes.indexOf(NEWLINE, unseen);
       // The line at the checkpoint may have been dealt with already, before its newline came.
       if (firstEnd >= 0 && (at.skipping || at.givenUntil !== 0)) {
         if (!at.skipping && at.givenUntil !== at.offset + contentEnd(bytes, 0, firstEnd)) return 'misread';
@@ -175,7 +181,7 @@ export class LineTail {
       if (start === 0 && filled >= LONGEST_LINE && !at.skipping) {
         if (at.givenUntil !== 0) return 'misread';
         at.skipping = true;
-        sink.tooLong();
+        sink.skip(TOO_LONG);
       }
       if (at.skipping) start = filled;
       held = filled - start;
@@ -197,10 +203,31 @@ function giveLines(bytes: Buffer, from: number, sink: LineSink): number {
   for (let end = bytes.indexOf(NEWLINE, start); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
     const first = contentStart(bytes, start, end);
     const last = contentEnd(bytes, first, end);
-    if (last > first) sink.line(bytes, first, last);
+    if (last > first) giveLine(bytes, first, last, sink);
     start = end + 1;
   }
   return start;
+}
+
+function giveLine(bytes: Buffer, start: number, end: number, sink: LineSink): void {
+  if (end - start > MOST_VALUES && isCrowded(bytes.toString('latin1', start, end))) return sink.skip(CROWDED);
+  try {
+    sink.line(bytes, start, end);
+  } catch (error) {
+    // No decoder should throw. One that does must cost a line, and not the rest of the file.
+    sink.skip(`not understood (${causeOf(error)})`);
+  }
+}
+
+/** A crash leaves zero bytes where a write was lost, its newline included. The line that was appended next is sound. */
+export function endLinesAtZeros(bytes: Buffer, from = 0): Buffer {
+  for (let zero = bytes.indexOf(0, from); zero >= 0;) {
+    const brace = bytes.indexOf(BRACE, zero);
+    if (brace < 0) break;
+    if (bytes[brace - 1] === 0) bytes[brace - 1] = NEWLINE;
+    zero = bytes.indexOf(0, brace);
+  }
+  return bytes;
 }
 
 /** Skips white space, a byte order mark, and the zero bytes that a crash leaves where a write was lost. */

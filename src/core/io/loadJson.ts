@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isObject, type JsonObject } from '../model/json';
+import { isObject, parseJson, type JsonObject } from '../model/json';
 import { causeOf, codeOf, isMissing } from './errors';
 
 const LARGEST_MIB = 8;
@@ -14,8 +14,15 @@ export function encodingOf(bytes: Buffer): 'utf8' | 'utf16le' {
   return bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8';
 }
 
+/** A crash can leave zero bytes after a file's content. A file with nothing else has lost it, and must not pass for empty. */
+export function withoutPadding(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '\0') end -= 1;
+  return text.slice(0, end) || text;
+}
+
 /** Reads a small file that holds one JSON object. Missing and broken are different answers. */
-export function loadJson(path: string, parse: (text: string) => unknown = JSON.parse): Loaded {
+export function loadJson(path: string, parse = (text: string) => parseJson(withoutPadding(text))): Loaded {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return { kind: 'missing' };

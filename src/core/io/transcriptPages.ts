@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { parseObject, type JsonObject } from '../model/json';
 import { isCompressed, unpackedFile } from './compressed';
-import { contentEnd, contentStart, LONGEST_LINE, NEWLINE } from './lineTail';
+import { contentEnd, contentStart, endLinesAtZeros, LONGEST_LINE, NEWLINE } from './lineTail';
 
 /** From 128 KB on, V8 and malloc ask the system for each string and buffer, which doubles the time of a search. */
 const PAGE_BYTES = 100 * 1024;
@@ -18,6 +18,7 @@ export interface PageLine {
   end: number;
   /** Null unless it is a JSON object. */
   value: JsonObject | null;
+  isBlank: boolean;
   isEnded: boolean;
 }
 
@@ -33,6 +34,8 @@ interface Part {
 export class TranscriptPages {
   readonly size: number;
   readonly modifiedAt: number;
+  /** How many lines `before` has passed over for their length. */
+  overlong = 0;
   private readonly parts: Part[] = [];
 
   /** Oldest first: only the last may still grow. */
@@ -60,7 +63,8 @@ export class TranscriptPages {
         const cut = start === 0 ? 0 : bytes.subarray(0, -1).indexOf(NEWLINE) + 1;
         const isWhole = start === 0 || cut > 0;
         if (isWhole) yield { bytes: bytes.subarray(cut), offset: part.offset + start + cut };
-        [end, span] = isWhole || span >= LONGEST_LINE ? [start + cut, PAGE_BYTES] : [end, span * 4];
+        else if (span === LONGEST_LINE && bytes.at(-1) === NEWLINE) this.overlong += 1;
+        [end, span] = isWhole || span === LONGEST_LINE ? [start + cut, PAGE_BYTES] : [end, wider(span)];
       }
     }
   }
@@ -73,10 +77,15 @@ export class TranscriptPages {
         const bytes = read(part, start, end);
         const cut = end === part.size ? end - start : bytes.lastIndexOf(NEWLINE) + 1;
         if (cut > 0) yield { bytes: bytes.subarray(0, cut), offset: part.offset + start };
-        [start, span] = cut > 0 || span >= LONGEST_LINE ? [cut > 0 ? start + cut : end, PAGE_BYTES] : [start, span * 4];
+        [start, span] =
+          cut > 0 || span === LONGEST_LINE ? [cut > 0 ? start + cut : end, PAGE_BYTES] : [start, wider(span)];
       }
     }
   }
+}
+
+function wider(span: number): number {
+  return Math.min(span * 4, LONGEST_LINE);
 }
 
 /** Reads through one buffer. No file stays open, so its user may stop anywhere. */
@@ -88,12 +97,12 @@ function createReader(): (part: Part, start: number, end: number) => Buffer {
     if (unpacked) {
       inUse = unpacked.deref() ?? unpackedFile(path);
       part.unpacked = new WeakRef(inUse);
-      return inUse.subarray(start, end);
+      return endLinesAtZeros(inUse.subarray(start, end));
     }
     if (buffer.length < end - start) buffer = Buffer.allocUnsafeSlow(end - start);
     const file = openSync(path, 'r');
     try {
-      return buffer.subarray(0, readSync(file, buffer, 0, end - start, start));
+      return endLinesAtZeros(buffer.subarray(0, readSync(file, buffer, 0, end - start, start)));
     } finally {
       closeSync(file);
     }
@@ -107,7 +116,7 @@ export function lineAt({ bytes, offset }: Page, index: number): PageLine {
   const end = newline < 0 ? bytes.length : newline + 1;
   const first = contentStart(bytes, start, end);
   const value = parseObject(bytes.toString('utf8', first, contentEnd(bytes, first, end)));
-  return { offset: offset + start, end: offset + end, value, isEnded: newline >= 0 };
+  return { offset: offset + start, end: offset + end, value, isBlank: first === end, isEnded: newline >= 0 };
 }
 
 export function linesOf(page: Page): PageLine[] {

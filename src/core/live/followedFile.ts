@@ -1,6 +1,6 @@
 import { statSync, type Stats } from 'node:fs';
 import { causeOf, isMissing } from '../io/errors';
-import { isCurrent, LONGEST_LINE_MIB, newCheckpoint, type LineSink, type LineTail } from '../io/lineTail';
+import { isCurrent, newCheckpoint, type LineSink, type LineTail } from '../io/lineTail';
 import { loadJson } from '../io/loadJson';
 import type { ThreadId } from '../model/events';
 import { Journal, type RequestEntry } from '../model/journal';
@@ -121,8 +121,8 @@ export class FollowedFile implements LineSink {
     return line !== null;
   }
 
-  tooLong(): void {
-    this.pass.skip(`longer than ${LONGEST_LINE_MIB} MiB`);
+  skip(reason: string): void {
+    this.pass.skip(reason);
   }
 
   private readDocument(): Stats {

@@ -51,6 +51,8 @@ export class FollowedSession {
   private sweptPresence: Presence | null = null;
   private loaded = false;
   private setting = '';
+  /** Once the clock is set back past this, the description is of the future. */
+  private describedAt = 0;
   private described: Dossier | null = null;
 
   constructor(
@@ -134,7 +136,7 @@ export class FollowedSession {
 
   /** Its `session` is the same object for as long as nothing in that differs. */
   describe(surroundings: Surroundings, now: number): Dossier {
-    if (this.described && now < this.expiresAt) return this.described;
+    if (this.described && now < this.expiresAt && now >= this.describedAt) return this.described;
     const { provider, config, table, price } = surroundings;
     const { id, presence, source, wentIdleAt } = this;
     const { habits } = provider;
@@ -173,7 +175,7 @@ export class FollowedSession {
       : advise({ session, story, habits, thresholds: config.advisor.thresholds }, price);
     const judged = withAdvice(session, advice, config.advisor.plan);
     const last = this.described?.session;
-    this.expiresAt = expiresAt;
+    [this.describedAt, this.expiresAt] = [now, expiresAt];
     this.setting = JSON.stringify(setting);
     this.parentId = account.parentId;
     this.limitReadings = [...threads.values()].flatMap(({ limits }) =>

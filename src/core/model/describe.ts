@@ -29,7 +29,8 @@ export interface SessionFacts {
 
 /** The session as every surface shows it, before the advisor has seen it, and when time alone will change that. */
 export function describeSession(facts: SessionFacts, now: number): { session: Session; expiresAt: number } {
-  const { presence, account } = facts;
+  const { account } = facts;
+  const presence = facts.presence && withoutFuture(facts.presence, now);
   const { hooks, report } = facts.signals;
   const threads = withHooks(facts.threads, hooks);
   const main = threads.get(null) ?? EMPTY_THREAD;
@@ -39,7 +40,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
   const survives = ({ lastAt }: Thread) => !main.left || lastAt >= (presence?.startedAt ?? Infinity);
   const running = tree.filter((node) => node.state === 'running' && survives(node.thread)).map((node) => node.thread);
   const doing = main.pending.find((call) => call.cleared) ?? main.pending[0];
-  const status = statusOf({ ...facts, main, running, hooks, asked: askedCall(threads, hooks) }, now);
+  const status = statusOf({ ...facts, presence, main, running, hooks, asked: askedCall(threads, hooks) }, now);
   const { state, wait } = status;
   const atWork = state === 'working' || (state === 'needs-input' && wait?.kind !== 'dialog');
   const lastAt = [...facts.threads.values()].reduce((last, thread) => Math.max(last, thread.lastAt), 0);
@@ -94,7 +95,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     pullRequestTouchedAt: isoTime(
       [...threads.values()].reduce((last, thread) => Math.max(last, thread.pullRequestTouchedAt), 0),
     ),
-    startedAt: isoTime(presence?.startedAt ?? main.firstAt),
+    startedAt: isoTime(facts.presence?.startedAt ?? main.firstAt),
     lastActiveAt: isoTime(lastAt || (presence?.startedAt ?? 0)),
     process: presence && { pid: presence.pid, ancestors: presence.ancestors, host: presence.host },
     version: presence?.version ?? main.version,
@@ -111,6 +112,12 @@ export function blankSession(agent: string, id: string): Session {
   const empty = { threads: new Map(), signals: NO_SIGNALS, account: NO_ACCOUNT };
   return describeSession({ id, agent, ...unknown, ...empty, announces: true, wentIdleAt: 0, loading: false }, 0)
     .session;
+}
+
+/** A start from before the clock was set back would make each new turn pass for an earlier process's. */
+function withoutFuture(presence: Presence, now: number): Presence {
+  const past = (time: number) => (time > now + MINUTE ? 0 : time);
+  return { ...presence, startedAt: past(presence.startedAt), switchedAt: past(presence.switchedAt) };
 }
 
 function titleOf(main: Thread, presence: Presence | null): Pick<Session, 'title' | 'titleSource'> {

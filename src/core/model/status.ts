@@ -68,7 +68,9 @@ function announced(evidence: Evidence, presence: Presence, now: number): Status 
   // Approving a prompt renews `statusAt`, but the work dates from the user's request.
   const underWay = (main.turn === 'open' || running.length > 0) && main.askedAt > presence.startedAt;
   const working = status('working', underWay ? main.askedAt : statusAt);
-  const turnIsNewer = main.turnAt > statusAt + WRITE_SKEW;
+  // A line from the future was written before the clock was set back.
+  const isNewer = (at: number) => at > statusAt + WRITE_SKEW && at < now + MINUTE;
+  const turnIsNewer = isNewer(main.turnAt);
 
   switch (presence.status) {
     case 'busy':
@@ -84,10 +86,10 @@ function announced(evidence: Evidence, presence: Presence, now: number): Status 
       return status('needs-input', statusAt, { wait: { kind, calls } });
     }
     default: {
-      const agentIsNewer = running.some((thread) => thread.lastAt > statusAt + WRITE_SKEW);
+      const agentIsNewer = running.some((thread) => isNewer(thread.lastAt));
       if ((turnIsNewer && main.turn === 'open') || agentIsNewer) return inferred(evidence, now);
       const expiresAt = settlesAt(evidence, presence);
-      return now < expiresAt ? { ...working, expiresAt } : atRest(main, statusAt, presence);
+      return now < expiresAt && expiresAt < now + MINUTE ? { ...working, expiresAt } : atRest(main, statusAt, presence);
     }
   }
 }

@@ -68,7 +68,7 @@ export class PullRequestWatcher {
     clearTimeout(this.timer);
     const [next] = this.wanted.toSorted((a, b) => a.dueAt - b.dueAt);
     if (!next || this.isAsking || this.stop.signal.aborted) return;
-    this.timer = setTimeout(() => void this.update(next), Math.max(0, next.dueAt - Date.now()));
+    this.timer = setTimeout(() => void this.update(next), Math.max(0, next.dueAt - performance.now()));
   }
 
   private async update(entry: Entry): Promise<void> {
@@ -85,7 +85,7 @@ export class PullRequestWatcher {
     const longest = checksRun ? LONGEST_PAUSE_FOR_CHECKS : LONGEST_PAUSE;
     entry.pause = isNews ? FIRST_PAUSE : Math.min(longest, Math.max(FIRST_PAUSE, 2 * entry.pause));
     // A refresh that came meanwhile has made it due, and stands.
-    entry.dueAt = Math.min(entry.dueAt, Date.now() + entry.pause);
+    entry.dueAt = Math.min(entry.dueAt, performance.now() + entry.pause);
     entry.answer = answer;
     this.schedule();
     if (hasChanged) this.onChange();

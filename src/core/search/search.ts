@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { DAY } from '../../format';
+import { counted, DAY } from '../../format';
 import type { Match, PassageKind } from '../../readerProtocol';
 import { headingOf, type Heading } from '../conversation/heading';
 import { threadsOf, type StoredThread } from '../conversation/threads';
@@ -126,16 +126,20 @@ export class Search {
     const transcript = new TranscriptPages(thread.files.map(({ path }) => path));
     const { sieve } = this.needle;
     const seen = new Set<string>();
+    let unreadable = 0;
     for (const page of transcript.before(transcript.size)) {
       const text = page.bytes.toString('latin1');
       sieve.lastIndex = 0;
       for (let match = sieve.exec(text); match; match = sieve.exec(text)) {
         const line = lineAt(page, match.index);
         sieve.lastIndex = line.end - page.offset;
+        if (!line.value && line.isEnded) unreadable += 1;
         this.take(line, thread, transcript.modifiedAt, seen);
       }
       yield page.bytes.length / transcript.size;
     }
+    const skipped = unreadable + transcript.overlong;
+    if (skipped > 0) this.note(thread, `skipped ${counted(skipped, 'line')} that may match`);
   }
 
   private take({ value, offset }: PageLine, thread: StoredThread, undatedAt: number, seen: Set<string>): void {
@@ -177,7 +181,7 @@ export class Search {
 }
 
 /** A reply as it reads once it is drawn. Code keeps its characters. */
-function withoutMarkup(markdown: string): string {
+export function withoutMarkup(markdown: string): string {
   const markup =
     /(```[^]*?```)|^#{1,6} |`([^`\n]+)`|\\([!-/:-@[-`{-~])|\[([^[\]\n]+)\]\([^()\s]*\)|(?<!\w)(\*{1,3}|_{1,3}|~~)(\S.{0,500}?)\5(?!\w)/gm;
   return markdown.replace(markup, (_, block?: string, ...[code, escaped, link, , stressed]: (string | undefined)[]) =>

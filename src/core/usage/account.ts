@@ -63,7 +63,7 @@ export function accountOf(sources: AccountSources, now: number): Account {
       addRequest(spend, request, cost);
       firstOwnAt = Math.min(firstOwnAt, request.at);
       if (request.at >= (reported?.before ?? Infinity)) addRequest(sinceReport, request, cost);
-      if (request.at > now - BURN_WINDOW) {
+      if (Math.abs(now - request.at) < BURN_WINDOW) {
         addRequest(recent, request, cost);
         expiresAt = Math.min(expiresAt, request.at + BURN_WINDOW);
       }

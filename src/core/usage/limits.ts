@@ -54,7 +54,9 @@ export function limitsOf(
   now: number,
 ): Limit[] {
   const newest = new Map<string, LimitReading>();
-  for (const reading of readings.toSorted((a, b) => a.readAt - b.readAt || a.usedPercent - b.usedPercent)) {
+  // One from the future was read before the clock was set back.
+  const rank = ({ readAt }: LimitReading) => (readAt > now + MINUTE ? readAt - now : readAt);
+  for (const reading of readings.toSorted((a, b) => rank(a) - rank(b) || a.usedPercent - b.usedPercent)) {
     const { readAt, windowMinutes, model } = reading;
     if (now - readAt < Math.max(LIMITS_KEPT_FOR, windowMinutes * MINUTE))
       newest.set(`${windowMinutes} ${model?.toLowerCase() ?? ''}`, reading);

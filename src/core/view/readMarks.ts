@@ -18,11 +18,14 @@ export function readMarksFrom(stored: unknown, now: number): ReadMarks {
   const times = Object.entries(asObject(seen)).filter(
     (entry): entry is [string, number] => asNumber(entry[1]) !== null,
   );
-  return { version: 1, since: asNumber(since) ?? now, seen: Object.fromEntries(times) };
+  return { version: 1, since: Math.min(asNumber(since) ?? now, now), seen: Object.fromEntries(times) };
 }
 
 export function isUnread(marks: ReadMarks, session: Session): boolean {
-  return session.finishedAt !== null && Date.parse(session.finishedAt) > (marks.seen[keyOf(session)] ?? marks.since);
+  if (session.finishedAt === null) return false;
+  const [finishedAt, seen] = [Date.parse(session.finishedAt), marks.seen[keyOf(session)]];
+  // After the clock was set back, a later finish has an earlier time.
+  return seen === undefined ? finishedAt > marks.since : finishedAt !== seen;
 }
 
 export function markRead(marks: ReadMarks, session: Session, now: number): ReadMarks {

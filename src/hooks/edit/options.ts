@@ -1,5 +1,6 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import { configPath, parseEdited } from '../../core/config';
+import { withoutPadding } from '../../core/io/loadJson';
 import { whileLocked } from '../../core/io/lock';
 import { writeWhole } from '../../core/io/writeWhole';
 import { asObject } from '../../core/model/json';
@@ -17,7 +18,7 @@ function edit(path: string, options: ReadonlyMap<string, unknown>): void {
   const file = targetOf(path);
   const { text: before, encoding } = readText(file);
   const mark = before?.startsWith('\ufeff') ? '\ufeff' : '';
-  const original = before?.slice(mark.length) ?? '';
+  const original = withoutPadding(before?.slice(mark.length) ?? '');
   let text = original;
   for (const [name, value] of options) {
     const keys = name.split('.');

@@ -1,4 +1,5 @@
 import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { checkSyntax } from '../../core/io/jsonSyntax';
 
 /**
  * The syntax tree of a JSON object, read as strictly as an agent reads its settings. Null for blank text.
@@ -6,11 +7,10 @@ import { parseTree, printParseErrorCode, type Node, type ParseError } from 'json
  */
 export function parseStrictly(text: string): Node | null {
   if (!text.trim()) return null;
-  const errors: ParseError[] = [];
   // A space in place of the byte order mark keeps every offset.
-  const tree = parseTree(text.replace(/^\ufeff/, ' '), errors, { disallowComments: true });
-  const [first] = errors;
-  if (first) throw new Error(explain(text, first));
+  const json = text.replace(/^\ufeff/, ' ');
+  checkSyntax(json, { disallowComments: true }, (mistake) => explain(text, mistake));
+  const tree = parseTree(json);
   if (tree?.type !== 'object') throw new Error('it is not a JSON object');
   return tree;
 }

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { FieldReader } from '../../../src/core/io/fieldReader';
 import { parseObject } from '../../../src/core/model/json';
 import { claude } from '../../../src/core/providers/claude';
+import { runs } from '../../support/fuzz';
 import { reply, tokens } from '../../support/lines';
 
 const FILE = { format: 'lines', role: 'transcript', sessionId: 's', thread: null };
@@ -125,11 +126,7 @@ describe('the byte reader', () => {
         }
       },
     );
-    fc.assert(property, {
-      seed: Number(process.env.FUZZ_SEED ?? 20270103),
-      numRuns: Number(process.env.FUZZ_RUNS ?? 150),
-      endOnFailure: true,
-    });
+    fc.assert(property, { ...runs(150), endOnFailure: true });
     assert.ok(total > 1000, `only ${total} requests were compared`);
   });
 

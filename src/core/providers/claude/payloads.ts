@@ -1,6 +1,6 @@
 import { dirname, isAbsolute } from 'node:path';
 import { HOUR, MINUTE } from '../../../format';
-import { asNumber, asObject, asText, asTimeInSeconds, type JsonObject } from '../../model/json';
+import { asNumber, asObject, asPath, asText, asTimeInSeconds, type JsonObject } from '../../model/json';
 import type { HookEvent, StatusReport } from '../../model/signals';
 import { promptTokens } from '../../usage/request';
 import type { Provider, SavedPayload } from '../provider';
@@ -61,5 +61,5 @@ function hookIn({ event, payload, pid, at }: SavedPayload): HookEvent | null {
   const tool = asText(payload.tool_name);
   const id = asText(payload.tool_use_id) ?? `${type} ${at}`;
   const call = tool === null ? null : toolCallOf(id, tool, asObject(payload.tool_input));
-  return { type, at, pid, cwd: asText(payload.cwd), thread: asText(payload.agent_id), call };
+  return { type, at, pid, cwd: asPath(payload.cwd), thread: asText(payload.agent_id), call };
 }

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { causeOf, isMissing } from '../../io/errors';
 import { loadJson } from '../../io/loadJson';
 import { pidScope, Processes } from '../../io/processes';
-import { asNumber, asText, asTime, type JsonObject } from '../../model/json';
+import { asNumber, asPath, asText, asTime, type JsonObject } from '../../model/json';
 import type { Presence } from '../../model/presence';
 import type { Problem } from '../../model/snapshot';
 import { oneLine } from '../../model/text';
@@ -135,7 +135,7 @@ function announcementIn(entry: JsonObject): Omit<Presence, 'sessionId' | 'starte
     switchedAt,
     statusAt: asTime(entry.statusUpdatedAt) ?? asTime(entry.updatedAt) ?? asTime(entry.startedAt) ?? 0,
     detail: status === 'dialog' && entry.waitingFor !== 'dialog open' ? oneLine(asText(entry.waitingFor)) : null,
-    cwd: asText(entry.cwd),
+    cwd: asPath(entry.cwd),
     userTitle: entry.nameSource === 'user' && namesThisSession ? name : null,
     agentTitle: entry.nameSource === 'auto' && namesThisSession ? name : null,
     host: hostIn(entry),

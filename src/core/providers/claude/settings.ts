@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { loadJson } from '../../io/loadJson';
-import { asNumber, asObject, type JsonObject } from '../../model/json';
+import { asNumber, asObject, parseJson, type JsonObject } from '../../model/json';
 import type { Environment } from '../provider';
 import type { WindowSettings } from './context';
 
@@ -27,12 +27,15 @@ export class SettingsReader {
     const project = cwd ? ['settings.json', 'settings.local.json'].map((name) => join(cwd, '.claude', name)) : [];
     const layers = [join(this.root, 'settings.json'), ...project].map((path) => this.load(path));
     const last = (objects: JsonObject[], key: string) => objects.findLast((object) => key in object)?.[key];
-    const variable = (name: string) => last([this.env, ...layers.map((layer) => asObject(layer.env))], name);
+    const variable = (name: string) => {
+      const value = last([this.env, ...layers.map((layer) => asObject(layer.env))], name);
+      return ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : '';
+    };
     return {
       autoCompact: last(layers, 'autoCompactEnabled') !== false,
       autoCompactWindow:
         windowIn(Number(variable('CLAUDE_CODE_AUTO_COMPACT_WINDOW'))) ?? windowIn(last(layers, 'autoCompactWindow')),
-      largeWindows: !/^(1|true|yes|on)$/i.test(String(variable('CLAUDE_CODE_DISABLE_1M_CONTEXT'))),
+      largeWindows: !/^(1|true|yes|on)$/i.test(variable('CLAUDE_CODE_DISABLE_1M_CONTEXT')),
     };
   }
 
@@ -40,7 +43,7 @@ export class SettingsReader {
   private load(path: string): JsonObject {
     let settings = this.files.get(path);
     if (!settings) {
-      const loaded = loadJson(path);
+      const loaded = loadJson(path, parseJson);
       settings = loaded.kind === 'ok' ? loaded.value : {};
       this.files.set(path, settings);
     }

@@ -1,5 +1,5 @@
 import { FieldReader } from '../../io/fieldReader';
-import { asText, parseObject, type JsonObject } from '../../model/json';
+import { asPath, asText, parseObject, type JsonObject } from '../../model/json';
 import { oneLine } from '../../model/text';
 import type { Decoder, UsageReader, UsageSink } from '../provider';
 import { createDecoder } from './decode';
@@ -81,7 +81,7 @@ export function createUsageReader(sink: UsageSink): UsageReader {
   let decode: Decoder | null = null;
 
   function take(line: JsonObject): void {
-    const cwd = sink.wantsLocation ? asText(line.cwd) : null;
+    const cwd = sink.wantsLocation ? asPath(line.cwd) : null;
     if (cwd) sink.located(cwd);
     if (decode) for (const request of decode(line).requests) sink.request(request);
     else if (line.type === 'assistant') for (const request of requestsInReply(line, sessionId)) sink.request(request);

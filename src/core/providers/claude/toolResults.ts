@@ -27,7 +27,7 @@ export function toolResultOf(block: JsonObject, line: JsonObject): ToolResult {
 
 function changeInPatch(patch: unknown): LineChange | null {
   const signs = asObjects(patch).flatMap(({ lines }) =>
-    Array.isArray(lines) ? lines.map((line) => String(line)[0]) : [],
+    Array.isArray(lines) ? lines.map((line) => asText(line)?.[0]) : [],
   );
   const count = (sign: string) => signs.filter((other) => other === sign).length;
   return count('+') + count('-') > 0 ? { added: count('+'), removed: count('-') } : null;

@@ -1,5 +1,5 @@
 import type { Decoded, Settings, ThreadEvent, ThreadId } from '../../model/events';
-import { asNumber, asObject, asObjects, asText, asTime, isObject, type JsonObject } from '../../model/json';
+import { asNumber, asObject, asObjects, asPath, asText, asTime, isObject, type JsonObject } from '../../model/json';
 import { NO_FLAGS } from '../../model/statement';
 import { gist, oneLine } from '../../model/text';
 import { promptTokens } from '../../usage/request';
@@ -65,7 +65,7 @@ export class TranscriptDecoder {
     const events = this.eventsOf(type, line, thread);
     if (!events) return { ...decoded, problem: type ? `unknown type "${oneLine(type, 40) ?? ''}"` : 'no type' };
 
-    const cwd = asText(line.cwd);
+    const cwd = asPath(line.cwd);
     if (cwd) events.unshift({ type: 'located', cwd, branch: branchIn(line), version: asText(line.version) });
     const requests = type === 'assistant' ? requestsInReply(line, this.sessionId) : [];
     return { thread, at: asTime(line.timestamp), events, requests, problem: null };
@@ -100,7 +100,7 @@ export class TranscriptDecoder {
           : [];
       }
       case 'relocated': {
-        const cwd = asText(line.relocatedCwd);
+        const cwd = asPath(line.relocatedCwd);
         return cwd ? [{ type: 'relocated', cwd }] : [];
       }
       case 'call-started':

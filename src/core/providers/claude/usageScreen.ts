@@ -1,9 +1,11 @@
-import { DAY, HOUR, MINUTE } from '../../../format';
+import { DAY, grouped, HOUR, MINUTE } from '../../../format';
 import type { LimitWindow } from '../../model/events';
 import { oneLine, printable } from '../../model/text';
 import { FIVE_HOURS, WEEK } from './limits';
 
 const LONGEST_TEXT = 200_000;
+// eslint-disable-next-line no-control-regex -- a terminal's log has these in place of spaces
+const CURSOR_MOVES = /\x1b\[[\d;?]*[A-Za-ln-z]/g;
 const HEADING = /\bCurrent (?:(session)|week(?: \(([^()]{1,40})\))?)/gi;
 /** Only the bar lies between a heading and its number. Percentages further on are not limits. */
 const USED = /^[^\p{L}\d-]*(\d+(?:[.,]\d+)?) ?% used\b[^\p{L}]*(resets\b)?/iu;
@@ -13,7 +15,7 @@ const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', '
 
 /** Reads the text of `/usage`. Where a terminal's scrollback has it twice, the later one counts. */
 export function readUsageScreen(pasted: string, now: number): LimitWindow[] {
-  const text = printable(pasted.slice(-LONGEST_TEXT)).replace(/\s+/g, ' ');
+  const text = printable(pasted.slice(-LONGEST_TEXT).replace(CURSOR_MOVES, ' ')).replace(/\s+/g, ' ');
   const windows = new Map<string, LimitWindow>();
   for (const { 0: heading, 1: session, 2: models = 'all models', index } of text.matchAll(HEADING)) {
     const rest = text.slice(index + heading.length, index + heading.length + 1000);
@@ -26,15 +28,17 @@ export function readUsageScreen(pasted: string, now: number): LimitWindow[] {
     const resetsAt = resets ? resetTime(rest.slice(found.length), heading, windowMinutes * MINUTE, now) : null;
     windows.set(`${windowMinutes} ${model ?? ''}`, { windowMinutes, model, usedPercent, resetsAt });
   }
-  if (windows.size === 0) throw new Error('it is not the text of /usage, which has “Current session” and “% used”');
-  return [...windows.values()];
+  if (windows.size > 0) return [...windows.values()];
+  const what = pasted.length > LONGEST_TEXT ? `its last ${grouped(LONGEST_TEXT)} characters are` : 'it is';
+  throw new Error(`${what} not the text of /usage, which has “Current session” and “% used”`);
 }
 
 /** The screen gives no year, and no date within a day, so it means the next such time. */
 function resetTime(text: string, heading: string, length: number, now: number): number {
   const { month, day, hour, minute, half, zone } = RESET.exec(text)?.groups ?? {};
   const monthIndex = MONTHS.indexOf(month?.toLowerCase() ?? 'jan');
-  if (!(half ?? minute) || Number(hour) > (half ? 12 : 23) || monthIndex < 0)
+  const isDate = !month || new Date(Date.UTC(2000, monthIndex, Number(day))).getUTCMonth() === monthIndex;
+  if (!(half ?? minute) || Number(hour) > (half ? 12 : 23) || !isDate)
     throw new Error(`the time at which “${heading}” resets is in a form that Lookout does not know`);
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'pm' ? 12 : 0) : Number(hour);
   const wallTime = wallClockIn(zone);

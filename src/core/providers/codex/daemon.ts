@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../../../format';
 import { loadJson } from '../../io/loadJson';
 import { Processes, workingFolderOf } from '../../io/processes';
-import { asNumber, asObject, asText, type JsonObject } from '../../model/json';
+import { asNumber, asObject, asPath, asText, type JsonObject } from '../../model/json';
 import type { Presence } from '../../model/presence';
 import { clientOf } from './clients';
 
@@ -57,7 +57,7 @@ export class Daemon {
     const wanted = [...this.held.values()].filter(
       (held) => held.isDaemons && (isNew(held) || sessionIds.includes(sessionOf(held))),
     );
-    return wanted.length === 0 || this.isAsking || Date.now() < this.restsUntil ? null : this.ask(wanted);
+    return wanted.length === 0 || this.isAsking || performance.now() < this.restsUntil ? null : this.ask(wanted);
   }
 
   private async ask(wanted: readonly Held[]): Promise<void> {
@@ -71,10 +71,10 @@ export class Daemon {
     for (const held of wanted) {
       const isNew = !held.thread;
       held.thread = threads ? (threads.get(held.lock.sessionId) ?? null) : undefined;
-      const cwd = asText(held.thread?.cwd);
+      const cwd = asPath(held.thread?.cwd);
       if (isNew && cwd) held.client = clientOf(held.lock, cwd, this.otherHolders(), this.processes);
     }
-    this.restsUntil = threads ? 0 : Date.now() + REST_AFTER_FAILURE;
+    this.restsUntil = threads ? 0 : performance.now() + REST_AFTER_FAILURE;
     this.isAsking = false;
   }
 
@@ -100,7 +100,7 @@ export class Daemon {
       ...lock,
       // The daemon's own ancestors lead only to the terminal that happened to start it.
       ...(held.client ?? { ancestors: [], host: 'Codex’s background server' }),
-      cwd: asText(thread?.cwd),
+      cwd: asPath(thread?.cwd),
       // It describes no reviewer's thread.
       mayBeSubagent: thread ? undefined : 'probably',
       asks: thread ? family.some(awaitsAnswer) : undefined,
@@ -115,5 +115,5 @@ function sessionOf({ lock, thread }: Held): string {
 
 function awaitsAnswer({ thread }: Held): boolean {
   const { activeFlags } = asObject(thread?.status);
-  return Array.isArray(activeFlags) && activeFlags.some((flag) => String(flag).startsWith('waitingOn'));
+  return Array.isArray(activeFlags) && activeFlags.some((flag) => asText(flag)?.startsWith('waitingOn'));
 }

@@ -22,7 +22,8 @@ export function place(path: readonly string[], isFolder: boolean): Placement | n
 }
 
 export function ownerOf(firstLine: Buffer, { thread }: SessionFile): Owner | null {
-  if (thread === null) return null;
+  // A stray line would pass for one that names no parent.
+  if (thread === null || !firstLine.includes('"type"')) return null;
   // The line is some 20 KB of instructions, and is parsed only if it may name a parent.
   const meta = firstLine.includes('"parent_thread_id"') ? asObject(parseObject(firstLine.toString())?.payload) : {};
   const parent = parentIn(meta);

@@ -56,7 +56,7 @@ export class Locks {
     for (const lock of this.locks.values()) if (gone.includes(lock.holder?.pid ?? 0)) lock.holder = null;
     const unheld = [...this.locks].filter(([, { holder }]) => !holder);
     const isDue = ({ askedAt, madeAt }: Lock) =>
-      now - askedAt > (askedAt - madeAt < TAKEN_WITHIN ? SECOND / 10 : ASK_AGAIN_AFTER);
+      Math.abs(now - askedAt) > (askedAt - madeAt < TAKEN_WITHIN ? SECOND / 10 : ASK_AGAIN_AFTER);
     if (unheld.some(([, lock]) => isDue(lock))) this.findHolders(unheld, now);
     return [...this.locks.values()].flatMap(({ holder }) => holder ?? []);
   }

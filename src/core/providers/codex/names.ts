@@ -66,7 +66,7 @@ export class Names implements LineSink {
     return true;
   }
 
-  tooLong(): void {
-    // No name is that long.
+  skip(): void {
+    // No name is past a limit.
   }
 }

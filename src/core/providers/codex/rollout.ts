@@ -1,5 +1,5 @@
 import type { Decoded, Settings, ThreadEvent, ToolCall } from '../../model/events';
-import { asNumber, asObject, asText, asTime, isObject, parseObject, type JsonObject } from '../../model/json';
+import { asObject, asPath, asText, asTime, isObject, parseObject, type JsonObject } from '../../model/json';
 import { gist, oneLine } from '../../model/text';
 import { toolCall } from '../../model/toolCall';
 import { asCount, promptTokens, type Request } from '../../usage/request';
@@ -148,7 +148,7 @@ export class RolloutDecoder {
 
   private begun(meta: JsonObject): ThreadEvent[] {
     const { thread, sessionId } = this.file;
-    const [cwd, version] = [asText(meta.cwd), oneLine(asText(meta.cli_version))];
+    const [cwd, version] = [asPath(meta.cwd), oneLine(asText(meta.cli_version))];
     this.calls.cwd = cwd;
     const located: ThreadEvent = { type: 'located', cwd, branch: this.meter.tally.branch, version };
     if (thread === null) return [located];
@@ -167,7 +167,7 @@ export class RolloutDecoder {
     const mode = asObject(given.collaboration_mode).mode === 'plan' ? 'plan' : asText(given.approval_policy);
     const settings: Partial<Settings> = { effort: oneLine(asText(effort)), permissionMode: oneLine(mode) };
     if (asText(given.model)) settings.model = asText(given.model);
-    const cwd = asText(given.cwd);
+    const cwd = asPath(given.cwd);
     const hasMoved = cwd !== null && cwd !== this.calls.cwd;
     if (hasMoved) this.calls.cwd = cwd;
     return [{ type: 'settings', settings }, ...(hasMoved ? [{ type: 'relocated', cwd } as const] : [])];
@@ -207,7 +207,7 @@ export class RolloutDecoder {
 }
 
 function windowIn({ model_context_window }: JsonObject): ThreadEvent[] {
-  const window = asNumber(model_context_window);
+  const window = asCount(model_context_window);
   return window ? [{ type: 'window-reported', window }] : [];
 }
 

@@ -1,7 +1,7 @@
 import { BytePattern } from '../../io/bytePattern';
 import { FieldReader, type Field } from '../../io/fieldReader';
 import { CLOSE_OBJECT, COMMA, skipValue } from '../../io/jsonBytes';
-import { asObject, asText, isObject, parseObject, type JsonObject } from '../../model/json';
+import { asObject, asPath, isObject, parseObject, type JsonObject } from '../../model/json';
 import type { UsageReader, UsageSink } from '../provider';
 import { Meter, type Tally } from './meter';
 
@@ -122,7 +122,7 @@ export function createUsageReader(sink: UsageSink): UsageReader {
       line ??= parseObject(bytes.toString('utf8', start, end));
       if (!line) return false;
       if (meter.isCopied(line)) return true;
-      const cwd = sink.wantsLocation ? asText(asObject(line.payload).cwd) : null;
+      const cwd = sink.wantsLocation ? asPath(asObject(line.payload).cwd) : null;
       if (cwd) sink.located(cwd);
       const request = meter.requestIn(line);
       if (request) sink.request(request);

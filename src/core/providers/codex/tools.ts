@@ -52,7 +52,7 @@ export function editOf(id: string, path: string, { added, removed, text }: LineC
 /** A command comes as one line, or as the shell and its arguments. */
 export function commandIn(command: unknown): string | null {
   if (!Array.isArray(command)) return asText(command);
-  const isScript = command.length >= 3 && /^-(l?c|Command)$/.test(String(command.at(-2)));
+  const isScript = command.length >= 3 && /^-(l?c|Command)$/.test(asText(command.at(-2)) ?? '');
   return asText(isScript ? command.at(-1) : command.flatMap((word) => asText(word) ?? []).join(' '));
 }
 
