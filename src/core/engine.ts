@@ -1,7 +1,6 @@
-import { MINUTE, SECOND } from '../format';
+import { SECOND } from '../format';
 import { DEFAULT_CONFIG, loadConfig } from './config';
 import type { Dossier } from './detail/dossier';
-import { sharedFilesOf } from './detail/sharedFiles';
 import { GuestSessions } from './guests/guestSessions';
 import type { GuestNews } from './guests/report';
 import type { HistorySource, HistoryUpdate } from './history/thread';
@@ -9,16 +8,14 @@ import { causeOf } from './io/errors';
 import { FolderWatchers } from './io/folderWatchers';
 import { Repositories } from './io/repositories';
 import { AgentTracker } from './live/agentTracker';
-import type { FollowedSession } from './live/followedSession';
 import { HistoryKeeper } from './live/historyKeeper';
 import { Inbox } from './live/inbox';
 import { interestIn, type Scope } from './live/scope';
-import { TodaySpend } from './live/todaySpend';
-import { keyOf, type Session } from './model/session';
-import { NOTHING_YET, type Snapshot } from './model/snapshot';
+import { Snapshots } from './live/snapshots';
+import type { Session } from './model/session';
+import type { Snapshot } from './model/snapshot';
 import type { Environment } from './providers/provider';
-import { inUse, type Root } from './roots';
-import { limitsOf } from './usage/limits';
+import type { Root } from './roots';
 
 /** A kill makes no file event, so processes are checked this often. */
 const TICK = SECOND;
@@ -39,13 +36,11 @@ export interface EngineOptions {
   history?: HistorySource;
 }
 
-/** Turns the agents' folders into sessions. It never writes to them. */
+/** Turns the agents' folders into sessions, and decides when to look and to publish. It never writes to them. */
 export class Engine {
   readonly trackers: readonly AgentTracker[];
   config = DEFAULT_CONFIG;
   configProblem: string | null = null;
-  /** The last one made. */
-  snapshot = NOTHING_YET;
   /** Called whenever anything may have changed, also where no snapshot shows it. */
   onPublish: () => void = () => undefined;
   private readonly repositories = new Repositories();
@@ -56,7 +51,7 @@ export class Engine {
   private listener: (snapshot: Snapshot) => void = () => undefined;
   private readonly history: HistoryKeeper | null;
   private readonly inbox: Inbox;
-  private readonly today = new TodaySpend();
+  private readonly snapshots: Snapshots;
   private publishedAt = -Infinity;
   private ticker?: NodeJS.Timeout;
   private publishTimer?: NodeJS.Timeout;
@@ -74,6 +69,7 @@ export class Engine {
       const own = roots.filter((root) => root.provider === provider);
       return new AgentTracker(provider, own, interestIn(scope), shared);
     });
+    this.snapshots = new Snapshots(this.trackers, this.guests, scope === 'today');
     this.inbox = new Inbox(
       options.home,
       this.trackers.flatMap((tracker) => tracker.roots),
@@ -91,6 +87,11 @@ export class Engine {
         )
       : null;
     this.readConfig();
+  }
+
+  /** The last one made. */
+  get snapshot(): Snapshot {
+    return this.snapshots.last;
   }
 
   /** Lists the folders and reads the registry, but no transcript. */
@@ -132,8 +133,9 @@ export class Engine {
 
   /** For a session of the last snapshot. */
   dossierOf(session: Session): Dossier | undefined {
-    const followed = this.followed(session);
-    return followed && this.trackerOf(session.agent)?.dossierOf(followed, Date.now());
+    const tracker = this.trackers.find(({ provider }) => provider.id === session.agent);
+    const followed = tracker?.followed(session.id);
+    return followed && tracker?.dossierOf(followed, Date.now());
   }
 
   /**
@@ -283,40 +285,12 @@ export class Engine {
   }
 
   private takeSnapshot(): Snapshot {
-    const last = this.snapshot;
-    const now = Date.now();
-    const sessions = [...this.trackers.flatMap((tracker) => tracker.describe(now)), ...this.guests.describe(now)];
-    const loading = last.loading && (this.isBusy || this.needsHistory);
-    const books = this.trackers.map((tracker) => tracker.books);
-    const sameSessions =
-      last.sessions.length === sessions.length && sessions.every((one, index) => one === last.sessions[index]);
-    const rest = {
-      sharedFiles: sameSessions ? last.sharedFiles : sharedFilesOf(this.editedFiles(sessions)),
-      roots: inUse(this.trackers.flatMap((tracker) => tracker.reports())),
-      guests: this.guests.names,
-      limits: [...this.trackers, this.guests]
-        .flatMap((source) => source.limitReadings())
-        .flatMap((readings) => limitsOf(readings, this.config.limits.staleMinutes * MINUTE, now)),
-      loading,
-      today: this.options.scope === 'today' && !loading ? this.today.of(books, now) : null,
-      notifyCritical: this.config.advisor.notifyCritical,
+    const standing = {
+      config: this.config,
+      isReading: () => this.isBusy || this.needsHistory,
       scanProgress: this.history?.progress ?? null,
       warnings: [this.configProblem ?? [], this.history?.warnings ?? [], this.inbox.warnings].flat(),
     };
-    const same = sameSessions && JSON.stringify({ ...last, sessions: undefined }) === JSON.stringify(rest);
-    if (!same) this.snapshot = { sessions, ...rest };
-    return this.snapshot;
-  }
-
-  private editedFiles(sessions: readonly Session[]): Map<string, ReadonlySet<string>> {
-    return new Map(sessions.map((session) => [keyOf(session), this.followed(session)?.editedFiles ?? new Set()]));
-  }
-
-  private followed({ agent, id }: Session): FollowedSession | undefined {
-    return this.trackerOf(agent)?.followed(id);
-  }
-
-  private trackerOf(agent: string): AgentTracker | undefined {
-    return this.trackers.find(({ provider }) => provider.id === agent);
+    return this.snapshots.take(standing, Date.now());
   }
 }
