@@ -181,7 +181,9 @@ export interface SessionCharts {
 export interface DetailView extends WorkView, Pick<Card, 'id' | 'title' | 'look' | 'status' | 'line'> {
   /** True for a session that another extension reports. */
   hasOnlyTotals: boolean;
-  notes: string[];
+  /** Why there is less to show than usual. */
+  note: string | null;
+  warning: string | null;
   context: (NonNullable<Card['context']> & { size: string; outlook: string }) | null;
   cost: Tile;
   tokens: Tile;

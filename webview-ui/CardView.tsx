@@ -165,6 +165,7 @@ function Doings({ card }: { card: Card }) {
 
 function Facts({ card, onGrade }: { card: Card; onGrade: (event: Event) => void }) {
   const { context } = card;
+  if (!card.facts && !context && card.cost === UNKNOWN && !card.grade) return null;
   return (
     <div class="row minor facts">
       <span class="text">{card.facts}</span>

@@ -69,7 +69,8 @@ export async function showSession(host: Host, id: string, options: { json?: bool
   const lines = [
     terminal.paint(view.title, 'bold'),
     terminal.paint(`${view.status}: ${nowOf(session, Date.now())}`, STATES[session.state].style),
-    ...view.notes.map((note) => terminal.paint(note, 'yellow')),
+    ...(view.note ? [terminal.paint(view.note, 'dim')] : []),
+    ...(view.warning ? [terminal.paint(view.warning, 'yellow')] : []),
     '',
     ...fields.flatMap(([label, text]) => (text ? terminal.paint(label.padEnd(13), 'dim') + terminal.paint(text) : [])),
     '',

@@ -126,7 +126,8 @@ describe('the dashboard’s answers', () => {
     const [whole, rest] = [await detail(`claude:${kept.id}`), await detail(`claude:${gone.id}`)];
     assertHas(whole, {
       title: 'Kept',
-      notes: [],
+      note: null,
+      warning: null,
       advice: { findings: [{ saving: '$0.48' }] },
       charts: { unit: 'turn' },
     });
@@ -136,7 +137,7 @@ describe('the dashboard’s answers', () => {
       advice: { grade: null },
       charts: { unit: 'request' },
     });
-    assert.match(rest.notes[0], /transcript is gone/);
+    assert.match(rest.note, /transcript is gone/);
     for (const id of ['claude:../../x', 'nobody:1', '']) assert.deepEqual(await detail(id), { type: 'missing' });
     assertHas((await dashboard({}, { sortBy: 'title' })).sessions, [
       { title: 'Kept', grade: 'B' },

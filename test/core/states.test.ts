@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pidScope } from '../../src/core/io/processes';
 import { assertHas, writeTranscript } from '../support/lines';
@@ -113,6 +113,31 @@ describe('a session’s state', () => {
       check(session, { state: 'error', error: 'Invalid API key' });
       check(session.prompt('Again').announce('idle'), { state: 'idle', error: null, summary: null });
       check(session.fail(401, 'Invalid API key').note({ type: 'cost-state', totalCostUSD: 0 }), { state: 'idle' });
+    });
+
+    it('is no error when it is resumed after a kill, which leaves no line', () => {
+      const session = Object.assign(sandbox.session(), { ago: MINUTE }).prompt('Go').fail(401, 'Invalid API key');
+      check(session.announce('idle', { startedAt: Date.now() - 2 * MINUTE }), { state: 'error' });
+      check(session.announce('idle', { startedAt: Date.now() }), { state: 'idle', error: null, finishedAt: null });
+    });
+
+    it('hands a running sub-agent to the session that follows a clear, and fails it only where it was cut short', async () => {
+      const old = Object.assign(sandbox.session(), { ago: MINUTE });
+      const agent = old.prompt('Go').spawn('Look around');
+      const meta = agent.path.replace(/jsonl$/, 'meta.json');
+      utimesSync(meta, new Date(Date.now() - 2 * MINUTE), new Date(Date.now() - 2 * MINUTE));
+      old.answer('Started.').note({ type: 'cost-state', totalCostUSD: 1 });
+      const next = sandbox.session().announce('busy', { sessionSince: Date.now() });
+      const live = sandbox.watch();
+      await live.until(old, ({ subagents }) => subagents[0].state === 'failed');
+
+      cpSync(meta, meta.replace(old.id, next.id));
+      await live.until(old, ({ subagents }) => subagents[0].state === 'done' && subagents[0].handedOn);
+      check(next, { state: 'working', subagents: [{ description: 'Look around', state: 'running' }] });
+
+      new next.constructor({ root: sandbox.root, cwd: '/work/shop', id: next.id }, agent.agentId).call('Read', {});
+      next.note({ type: 'cost-state', totalCostUSD: 1 }).exit();
+      check(next, { state: 'closed', subagents: [{ state: 'failed', handedOn: false }] });
     });
 
     it('is not at work when it is resumed after a kill that cut a sub-agent short', () => {

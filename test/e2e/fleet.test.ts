@@ -302,6 +302,17 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await shows(titles.one, 'idle', /The bug is in/);
   });
 
+  it('says so when the relay itself is killed', async () => {
+    const { pid } = claude.registry().find(({ sessionId, pid }) => sessionId === resumedId && isAlive(pid));
+    process.kill(Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]), 'SIGKILL');
+    await shows(titles.one, 'error', /Its terminal was killed/);
+    await until(async () => (await editor.toasts.allInnerTexts()).some((toast) => /terminated/.test(toast)));
+    await until(() => !isAlive(pid));
+    await editor.command('Notifications: Clear All Notifications');
+    await press(titles.one, 'Enter');
+    await shows(titles.one, 'idle', /The bug is in/);
+  });
+
   it('restarts them all, each in its place', async () => {
     const before = pids();
     await editor.command('Lookout: Restart All Sessions');

@@ -63,7 +63,11 @@ describe('providers from other extensions, in a real VS Code', () => {
     write({ state: 'needs-input', detail: 'The cactus too?' });
     await shows('Water the plants', 'question', /The cactus too\?/);
     await press('Water the plants', 'Space');
-    await sidebar.getByText('This is all that Example reports.').waitFor();
+    const colourOf = (locator) => locator.evaluate((element) => getComputedStyle(element).color);
+    assert.equal(
+      await colourOf(sidebar.getByText('This is all that Example reports.')),
+      await colourOf(sidebar.locator('.detail .minor').first()),
+    );
     await assertAccessible(sidebar);
     await screenshot(editor.page.locator('.part.sidebar'), 'providers-detail');
     await editor.page.keyboard.press('Escape');
@@ -71,6 +75,7 @@ describe('providers from other extensions, in a real VS Code', () => {
 
   it('says in a broken provider’s own row what went wrong, refuses a taken id, and harms nothing else', async () => {
     await shows('Thrower', 'error', /sessions\(\) failed: <b>no disk<\/b>/);
+    assert.equal(await card('Thrower').locator('.facts').count(), 0);
     await shows('Hanger', 'error', /no answer in 5 s/);
     await shows('Garbler', 'error', /state: expected one of/);
     assert.match(stored('refusals'), /^.*already has .*"toy".*\n.*already has .*"claude".*\nid: expected lower-case/);

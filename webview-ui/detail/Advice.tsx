@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { SECOND } from '../../src/format';
-import type { AdviceView, FindingView } from '../../src/protocol';
+import type { AdviceView, FindingView, Level } from '../../src/protocol';
 import { Icon } from '../Icon';
 import { Meter } from '../Meter';
 import { Section } from './Section';
@@ -12,8 +12,10 @@ export function Advice({ advice, onSend }: { advice: AdviceView; onSend?: (rule:
       {advice.dimensions.map(({ label, score }) => (
         <div key={label} class="row minor score">
           <span>{label}</span>
-          <Meter fraction={score / 100} tone={score < 35 ? 'critical' : score < 70 ? 'warning' : 'normal'} />
-          <span>{score}</span>
+          <Meter fraction={score / 100} tone={toneOf(score)} />
+          <span class="percent" data-tone={toneOf(score)}>
+            {score}
+          </span>
         </div>
       ))}
       {advice.verdict && <p class="minor verdict">{advice.verdict}</p>}
@@ -24,6 +26,10 @@ export function Advice({ advice, onSend }: { advice: AdviceView; onSend?: (rule:
       </ul>
     </Section>
   );
+}
+
+function toneOf(score: number): Level {
+  return score < 35 ? 'critical' : score < 70 ? 'warning' : 'normal';
 }
 
 interface FindingProps {
@@ -44,7 +50,7 @@ export function Finding({ finding, heading, onSend }: FindingProps) {
       <p class="minor">
         {finding.evidence} <CopyPrompt finding={finding} />{' '}
         {onSend && (
-          <button class="link send" title={finding.prompt} onClick={() => onSend(finding.rule)}>
+          <button class="link" title={finding.prompt} onClick={() => onSend(finding.rule)}>
             Send to session
           </button>
         )}

@@ -71,11 +71,8 @@ export function Detail({ connection, id, title, actions, takesText, drawCharts, 
             {detail.line.code && <code>{detail.line.code}</code>}
             {detail.line.after}
           </p>
-          {detail.notes.map((note) => (
-            <p key={note} class="note">
-              {note}
-            </p>
-          ))}
+          {detail.note && <p class="note">{detail.note}</p>}
+          {detail.warning && <p class="note warning">{detail.warning}</p>}
           {detail.charts && drawCharts?.(detail.charts)}
           <div class="parts">
             <Vitals detail={detail} />

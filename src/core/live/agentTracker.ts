@@ -335,6 +335,10 @@ export class AgentTracker {
       if (session.files.has(path)) continue;
       const followed = new FollowedFile(file, this.provider, this.surroundings.table);
       session.files.set(path, followed);
+      // A sub-agent that turns up after a clear was not cut short in the session before.
+      if (file.thread !== null && session.presence?.switchedAt)
+        for (const other of this.sessions.values())
+          if (!other.presence && other.threads().has(file.thread)) other.invalidate();
       this.enqueue(session, followed);
     }
   }

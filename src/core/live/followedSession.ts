@@ -160,6 +160,7 @@ export class FollowedSession {
         id,
         agent: provider.id,
         threads,
+        handedOn: main.left ? this.handedOn(provider, threads) : undefined,
         presence,
         ...setting,
         wentIdleAt,
@@ -217,6 +218,14 @@ export class FollowedSession {
       place: { cwd, project: cwd && repositories.projectOf(cwd), branch: oneLine(branch) },
       context: source.contextOf(main, cwd, window, surroundings.signalsOf(id).report),
     };
+  }
+
+  private handedOn(provider: Provider, threads: ReadonlyMap<ThreadId, Thread>): Set<ThreadId> {
+    const wentOn = ({ file }: FollowedFile) => {
+      const thread = file.thread === null ? undefined : threads.get(file.thread);
+      return thread?.turn === 'open' && provider.wasHandedOn?.(file.path, thread.lastAt);
+    };
+    return new Set([...this.files.values()].filter(wentOn).map(({ file }) => file.thread));
   }
 
   private states(): FileState[] {

@@ -3,7 +3,7 @@ import { NO_ACCOUNT, type Account } from '../usage/account';
 import { NO_SPEND } from '../usage/spend';
 import type { ThreadId } from './events';
 import { askedCall, withHooks } from './hooks';
-import type { Presence } from './presence';
+import { heldSince, type Presence } from './presence';
 import { isoTime, type Activity, type Context, type Session } from './session';
 import { NO_SIGNALS, type Signals, type StatusReport } from './signals';
 import { statusOf } from './status';
@@ -15,6 +15,8 @@ export interface SessionFacts {
   id: string;
   agent: string;
   threads: ReadonlyMap<ThreadId, Thread>;
+  /** The sub-agents that went on in another session when this one was cleared. */
+  handedOn?: ReadonlySet<ThreadId>;
   presence: Presence | null;
   announces: boolean;
   wentIdleAt: number;
@@ -35,7 +37,8 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
   const threads = withHooks(facts.threads, hooks);
   const main = threads.get(null) ?? EMPTY_THREAD;
   const { stated } = main;
-  const tree = subagentTree(threads);
+  const mayInherit = presence !== null && presence.switchedAt > 0 && presence.status !== 'idle';
+  const tree = subagentTree(threads, mayInherit, facts.handedOn);
   // Sub-agents end with the process that leaves, but a second process may still hold the session and run its own.
   const survives = ({ lastAt }: Thread) => !main.left || lastAt >= (presence?.startedAt ?? Infinity);
   const running = tree.filter((node) => node.state === 'running' && survives(node.thread)).map((node) => node.thread);
@@ -86,6 +89,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
       type: node.type,
       model: node.thread.model,
       state: atWork || state === 'error' ? node.state : stateAtRest(node),
+      handedOn: facts.handedOn?.has(node.id) ?? false,
       current: node.thread.lastAt >= main.askedAt || (atWork && node.state === 'running'),
       ...(account.byThread.get(node.id) ?? NO_SPEND),
     })),
@@ -155,8 +159,7 @@ function statusLineOf(report: StatusReport, main: Thread, { account }: SessionFa
 
 /** A turn that a resumed or forked session merely loaded is no news. */
 function finishedHere(main: Thread, presence: Presence | null): boolean {
-  const heldSince = Math.max(presence?.startedAt ?? 0, presence?.switchedAt ?? 0);
-  return main.turn === 'completed' && !main.left && main.turnAt >= heldSince;
+  return main.turn === 'completed' && !main.left && main.turnAt >= heldSince(presence);
 }
 
 function activityOf({ name, kind, target, at }: PendingCall): Activity {

@@ -25,6 +25,11 @@ export interface Presence {
   version: string | null;
 }
 
+/** What the transcript has from before this time, the process merely loaded. */
+export function heldSince(presence: Presence | null): number {
+  return Math.max(presence?.startedAt ?? 0, presence?.switchedAt ?? 0);
+}
+
 const URGENCY = ['permission', 'question', 'dialog', 'busy', 'idle', 'logged', null];
 
 /** Two processes can hold one session. The one that needs the user most speaks for it. */

@@ -40,6 +40,8 @@ export interface Subagent extends Spend {
   type: string | null;
   model: string | null;
   state: 'running' | 'done' | 'failed';
+  /** True when it went on in the session that followed a clear. Here it counts as done. */
+  handedOn: boolean;
   /** True when it was at work during the user's latest request. */
   current: boolean;
 }

@@ -1,6 +1,6 @@
 import { HOUR, MINUTE, SECOND } from '../../format';
 import { hasEnded, HOOK_SKEW, lastHookOf, withStop } from './hooks';
-import type { Presence } from './presence';
+import { heldSince, type Presence } from './presence';
 import type { SessionState, Wait } from './session';
 import type { Hooks } from './signals';
 import type { PendingCall, Thread } from './thread';
@@ -131,9 +131,9 @@ function settlesAt({ main, running, wentIdleAt }: Evidence, { statusAt, startedA
   return followUpDue ? statusAt + FOLLOW_UP : wentIdleAt + FALSE_IDLE;
 }
 
-/** A failure is history once the user has left the session and come back, or has branched from it. */
+/** A failure is history once the user has resumed the session, however it ended, or has branched from it. */
 function atRest(main: Thread, fallbackAt: number, presence: Presence | null): Status {
-  const isHistory = main.left || main.turnAt < (presence?.switchedAt ?? 0);
+  const isHistory = main.left || main.turnAt < heldSince(presence);
   const since = main.turn === 'open' || isHistory ? fallbackAt : main.turnAt || fallbackAt;
   return status(main.turn === 'failed' && !isHistory ? 'error' : 'idle', since);
 }

@@ -8,8 +8,15 @@ export interface SubagentNode extends SubagentFacts {
   state: Subagent['state'];
 }
 
-/** Every sub-agent of a session, each followed by its children, in the order that they started. */
-export function subagentTree(threads: ReadonlyMap<ThreadId, Thread>): SubagentNode[] {
+/**
+ * Every sub-agent of a session, each followed by its children, in the order that they started. With `mayInherit`, the
+ * session is at work in a process that had another before it.
+ */
+export function subagentTree(
+  threads: ReadonlyMap<ThreadId, Thread>,
+  mayInherit: boolean,
+  handedOn?: ReadonlySet<ThreadId>,
+): SubagentNode[] {
   const nodes = new Map<string, SubagentNode>();
   const endings = new Map<string, Ending>();
   const spawnedHere = new Set<string>();
@@ -45,10 +52,14 @@ export function subagentTree(threads: ReadonlyMap<ThreadId, Thread>): SubagentNo
 
   for (const node of nodes.values()) {
     node.description ??= node.thread.firstPrompt;
-    node.state = ownState(node.thread, endings.get(node.id) ?? endings.get(node.callId ?? ''));
+    node.state = handedOn?.has(node.id)
+      ? 'done'
+      : ownState(node.thread, endings.get(node.id) ?? endings.get(node.callId ?? ''));
   }
-  // Clearing a session copies its sub-agents' descriptions to the next one, where they have done nothing.
-  return inTreeOrder([...nodes.values()].filter(({ id, thread }) => thread.turn !== 'none' || spawnedHere.has(id)));
+  // Clearing a session copies its running sub-agents' descriptions to the next one, long before they write a line there.
+  const belongs = ({ id, thread, state }: SubagentNode) =>
+    thread.turn !== 'none' || spawnedHere.has(id) || (mayInherit && state === 'running');
+  return inTreeOrder([...nodes.values()].filter(belongs));
 }
 
 /** Done is reversible: lines newer than the notice of its end mean that the agent was woken. */

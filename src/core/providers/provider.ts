@@ -126,6 +126,8 @@ export interface Provider extends Profile {
   open(root: string, env: Environment, onChange?: (sessionId: string) => void): Source;
   /** Null for a payload that is not the agent's, or says nothing of use. `root` is the folder that it came from. */
   decodePayload?(saved: SavedPayload): { root: string; sessionId: string; signal: Signal } | null;
+  /** Whether the sub-agent with this transcript went on in another session after its last line there. */
+  wasHandedOn?(transcript: string, lastAt: number): boolean;
   /** True if its transcripts name only the branch that a session began on. */
   logsBranchOnce?: boolean;
   /** True if every reply in its transcripts states the limits, so that the latest transcript is always worth reading. */

@@ -57,10 +57,8 @@ export function detailViewOf(
   return {
     ...totals,
     hasOnlyTotals: false,
-    notes: [
-      detail.source === 'history' && 'Its transcript is gone. This is what the usage history still knows.',
-      sharedFilesNote(snapshot, session)?.long,
-    ].filter((note) => typeof note === 'string'),
+    note: detail.source === 'history' ? 'Its transcript is gone. This is what the usage history still knows.' : null,
+    warning: sharedFilesNote(snapshot, session)?.long ?? null,
     context: context && totals.context && { ...totals.context, outlook: outlookOf(detail, context.compactsAt) },
     cost: detail.source === 'history' ? { ...totals.cost, note: 'from the usage history' } : totals.cost,
     cache: cache && { expiresAt: Date.parse(cache.expiresAt), note: cacheNoteOf(cache) },
@@ -98,7 +96,8 @@ export function totalsViewOf(session: Session): DetailView {
     status: statusOf(session),
     line: lineOf(session),
     hasOnlyTotals: true,
-    notes: [`This is all that ${session.reportedBy ?? 'its agent'} reports.`],
+    note: `This is all that ${session.reportedBy ?? 'its agent'} reports.`,
+    warning: null,
     context: context && {
       fraction: context.tokens / context.window,
       label: percentOf(context),
@@ -180,7 +179,12 @@ function agentRowsOf({ session, habits }: Dossier, { agents, source }: Detail): 
       state: subagent?.state ?? null,
       about:
         oneLine(
-          [subagent?.type, model, subagent?.state, subagent && !isRunning && until >= from && elapsed(until - from)]
+          [
+            subagent?.type,
+            model,
+            subagent?.handedOn ? 'went on after the clear' : subagent?.state,
+            subagent && !isRunning && until >= from && elapsed(until - from),
+          ]
             .filter(Boolean)
             .join(' · '),
         ) ?? '',

@@ -26,6 +26,7 @@ const DIALOG_AFTER = 2 * SECOND;
 const UNSEEN_DIALOG_AFTER = 10 * SECOND;
 /** A busy machine can keep a relay from answering. */
 const CONNECT_ATTEMPTS = 3;
+const KILLED = 'Its terminal was killed. Enter starts it again.';
 
 export interface MemberHost {
   starter: Starter;
@@ -49,6 +50,10 @@ export class Member {
   private hasAnnounced = false;
   private takesFocus = false;
   private restarts = false;
+  /** Its relay went with no word of why: it was killed, or its terminal was closed. */
+  private vanished = false;
+  /** Its terminal closed because the process in it ended, and not because anyone closed it. */
+  private closedItself = false;
   private toldName: string | null = null;
   private asksSince: number | null = null;
   private timers: NodeJS.Timeout[] = [];
@@ -90,7 +95,11 @@ export class Member {
   get standing(): Pick<Posting, 'phase' | 'since' | 'failure' | 'sight'> | null {
     const { life, relay, since, failure, sight } = this;
     if (life === 'unknown') return null;
-    if (life === 'ended') return { phase: failure ? 'failed' : 'dormant', since, failure, sight };
+    if (life === 'ended') {
+      // The relay's socket and its terminal close in either order.
+      const cause = failure ?? (this.vanished && this.closedItself ? KILLED : null);
+      return { phase: cause ? 'failed' : 'dormant', since, failure: cause, sight };
+    }
     const age = Date.now() - since;
     const asks = relay
       ? relay.status.drawn && relay.status.prompt === 'hidden' && age >= DIALOG_AFTER
@@ -132,7 +141,7 @@ export class Member {
       this.berth = { ...this.berth, sessionId: randomUUID() };
       host.memory.arrange((arrangement) => withSessionReplaced(arrangement, key, this.key));
     }
-    [this.life, this.failure, this.since] = ['alive', null, Date.now()];
+    [this.life, this.failure, this.since, this.closedItself] = ['alive', null, Date.now(), false];
     [this.takesFocus, this.hasAnnounced, this.toldName] = [takesFocus, false, null];
     try {
       if (!this.provider && !this.isShell)
@@ -205,7 +214,9 @@ export class Member {
   terminalClosed({ exitStatus }: vscode.Terminal): void {
     this.terminal = null;
     if (exitStatus?.reason === vscode.TerminalExitReason.Shutdown) return;
+    this.closedItself = exitStatus?.reason === vscode.TerminalExitReason.Process;
     if (exitStatus?.reason === vscode.TerminalExitReason.User && !this.isPinned) this.host.onGone(this);
+    else if (this.hasEnded) this.host.onChange();
     // A relay outlasts its agent, so its end is the sign that the session can be started again.
     else if (!this.relay) this.end(exitStatus?.code);
   }
@@ -281,6 +292,7 @@ export class Member {
       code === undefined || launchId !== null ? null : { failed: null, code, lines: [], early: !this.hasAnnounced };
     const exit: RelayExit | null = launchId === null ? direct : host.starter.relays.takeExit(launchId);
     [this.life, this.since, this.session, this.restarts] = ['ended', Date.now(), null, false];
+    this.vanished = launchId !== null && exit === null;
     if (exit?.failed === 'relay') host.starter.doWithoutRelays(exit.lines.join(' '));
     if (restarts || exit?.failed === 'relay') return this.start(this.takesFocus);
     // Once it has been at its prompt, the end of its screen is only that prompt.

@@ -4,6 +4,7 @@ import type { Provider } from '../provider';
 import { contextOf } from './context';
 import { createDecoder } from './decode';
 import { habits } from './habits';
+import { wasHandedOn } from './handedOn';
 import { place } from './layout';
 import { FIVE_HOURS, WEEK } from './limits';
 import { narratorOf } from './narrate';
@@ -22,6 +23,7 @@ export const claude: Provider = {
   createDecoder,
   createUsageReader,
   narratorOf,
+  wasHandedOn,
   decodePayload,
   limitWindows: [FIVE_HOURS, WEEK],
   ownerOf(firstLine, { thread }) {
