@@ -47,6 +47,8 @@ export interface Card {
   pinned: boolean;
   /** Whether its agent can give its conversation. */
   isReadable: boolean;
+  /** What the host can do with a closed one: resume, rename, archive, delete. */
+  offers: readonly string[];
   /** Whether Lookout started its terminal, and can also type into it. */
   control: 'terminal' | 'text' | null;
   /** What waits to be typed, and why. */
@@ -66,7 +68,17 @@ export interface Alert {
 
 /** The commands that a page may run. */
 export type CardCommand =
-  'newSession' | 'newShell' | 'maximise' | 'rename' | 'pin' | 'clear' | 'close' | 'cancelHeld' | 'openPullRequest';
+  | 'newSession'
+  | 'newShell'
+  | 'maximise'
+  | 'rename'
+  | 'pin'
+  | 'clear'
+  | 'close'
+  | 'cancelHeld'
+  | 'openPullRequest'
+  | 'resume'
+  | 'showProjects';
 
 export interface Notice {
   title: string;

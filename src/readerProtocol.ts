@@ -118,11 +118,12 @@ export type ReaderMessage =
   /** The message was taken, so the box can be emptied. */
   | { type: 'sent' }
   /** Whether Lookout can type into the session, and what waits to be typed. */
-  | { type: 'steering'; takesText: boolean; held: string | null };
+  | { type: 'steering'; takesText: boolean; held: string | null; canResume: boolean };
 
 export type ReaderIntent =
   | { type: 'open-reader'; place: ReaderPlace }
   | { type: 'export-markdown'; thread: ThreadAddress }
   /** For the session of the conversation on the page. */
   | { type: 'send-message'; text: string }
-  | { type: 'cancel-held' };
+  | { type: 'cancel-held' }
+  | { type: 'resume' };

@@ -1,4 +1,4 @@
-import { useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { age, elapsed, UNKNOWN } from '../src/format';
 import type { Card, SubagentRow } from '../src/protocol';
 import { Clock } from './Clock';
@@ -23,6 +23,10 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
   const { id, look } = card;
   const { inEditor } = store.connection;
   const click = useRef<number>(undefined);
+  const element = useRef<HTMLLIElement>(null);
+  useLayoutEffect(() => {
+    if (active) element.current?.scrollIntoView({ block: 'nearest' });
+  }, [active]);
   // Reading a signal makes this component skip renders in which its props are the same.
   const armed = store.armed.value?.id === id ? store.armed.value : null;
   const only = (action: () => unknown) => (event: Event) => {
@@ -44,10 +48,12 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
     session: id,
     look,
     control: card.control,
+    offers: look === 'closed' ? card.offers.join() : '',
     preventDefaultContextMenuItems: true,
   };
   return (
     <li
+      ref={element}
       class="card"
       role="option"
       aria-selected={selected}
@@ -80,6 +86,11 @@ export function CardView({ store, card, selected, active, explained, tabStop }: 
         {card.control && (
           <span class="tool" title="Close" aria-hidden="true" onClick={only(() => store.command('close', id))}>
             <Icon name="close" />
+          </span>
+        )}
+        {look === 'closed' && card.offers.includes('resume') && (
+          <span class="tool" title="Resume" aria-hidden="true" onClick={only(() => store.command('resume', id))}>
+            <Icon name="dormant" />
           </span>
         )}
         {look !== 'shell' && (

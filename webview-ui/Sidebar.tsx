@@ -23,16 +23,15 @@ export function Sidebar({ store }: { store: Store }) {
   });
 
   const board = <Board store={store} closedOpen={closedOpen} />;
-  const goToTerminal = card?.elsewhere === null && (
-    <button
-      class="tool"
-      title="Go to its terminal"
-      aria-label="Go to its terminal"
-      onClick={() => store.connection.send({ type: 'open', id: card.id })}
-    >
-      <Icon name="elsewhere" />
+  const tool = (label: string, icon: 'dormant' | 'elsewhere', onClick: () => void) => (
+    <button class="tool" title={label} aria-label={label} onClick={onClick}>
+      <Icon name={icon} />
     </button>
   );
+  const goToTerminal = card?.offers.includes('resume')
+    ? tool('Resume', 'dormant', () => store.command('resume', card.id))
+    : card?.elsewhere === null &&
+      tool('Go to its terminal', 'elsewhere', () => store.connection.send({ type: 'open', id: card.id }));
   return (
     <main class={store.disconnected.value ? 'stale' : undefined}>
       <h1 class="unseen">Lookout sessions</h1>
@@ -148,6 +147,11 @@ function Board({ store, closedOpen }: { store: Store; closedOpen: Signal<boolean
           </button>
           {closedOpen.value && list('Closed today', layout.closed)}
         </section>
+      )}
+      {layout && !layout.loading && store.connection.inEditor && (
+        <button class="link past" onClick={() => store.command('showProjects', null)}>
+          Projects and past sessions
+        </button>
       )}
       {renamed && <RenameBox key={renamed.id} store={store} card={renamed} />}
     </div>

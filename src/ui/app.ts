@@ -4,11 +4,13 @@ import { lookoutHome } from '../core/config';
 import { EngineThread, type EngineSetup } from '../core/engineThread';
 import { followingProcesses, reordered, type Arrangement } from '../core/fleet/arrangement';
 import { Overlay } from '../core/fleet/overlay';
+import { windowOf } from '../core/fleet/whereabouts';
 import { Claims } from '../core/io/claims';
 import { isFolder } from '../core/io/paths';
 import { asText, type JsonObject } from '../core/model/json';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
+import { oneLine } from '../core/model/text';
 import { profiles } from '../core/providers/profiles';
 import type { Environment } from '../core/providers/provider';
 import { findRoots, inUse } from '../core/roots';
@@ -18,6 +20,7 @@ import { newestOf } from '../core/view/focus';
 import { limitRowsOf } from '../core/view/limits';
 import { Workspace } from '../core/workspace';
 import type { Answer, CardCommand, Question } from '../protocol';
+import { actionsOn } from './actions';
 import { AdviceAlerts } from './adviceAlerts';
 import { Agents, type Launchable } from './agents';
 import { Alerts } from './alerts';
@@ -50,6 +53,8 @@ const CARD_COMMANDS: readonly CardCommand[] = [
   'close',
   'cancelHeld',
   'openPullRequest',
+  'resume',
+  'showProjects',
 ];
 
 /** One window's Lookout: it takes snapshots from the engine and keeps every surface in step with them. */
@@ -102,7 +107,14 @@ export class App implements vscode.Disposable {
       ready: render,
       act: (intent) => this.act(intent),
       ask: (question, reply) => this.ask(question, reply),
-      send: (id, text) => vscode.workspace.isTrusted && this.fleet.memberOf(id)?.outbox?.send(text, text),
+      send: (id, text) => {
+        const member = vscode.workspace.isTrusted ? this.fleet.memberOf(id) : undefined;
+        member?.outbox?.send(text, text);
+        member?.terminal?.show(true);
+      },
+      canResume: (id) =>
+        vscode.workspace.isTrusted &&
+        this.agents.launchable.some((agent) => id.startsWith(`${agent.id}:`) && agent.launcher.resumes),
       openReader: (place) => void this.reader.open(place),
     };
     const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
@@ -262,7 +274,7 @@ export class App implements vscode.Disposable {
   }
 
   private viewpoint(): Viewpoint {
-    const { marks, arrangement } = this.memory;
+    const { marks, arrangement, whereabouts } = this.memory;
     return {
       marks,
       arrangement,
@@ -271,9 +283,23 @@ export class App implements vscode.Disposable {
       inWorkspace: (session) => this.workspace.has(session),
       isHere: (session) => this.isHere(session),
       isReadable: ({ agent }) => this.agents.canRead(agent),
+      offersOf: (session) => (session.process || !vscode.workspace.isTrusted ? [] : actionsOn(this.agents, session)),
+      windowOf: (session) => windowOf(whereabouts, session),
       steeringOf: (session) => this.fleet.steeringOf(keyOf(session)),
       pullRequestOf: (session) => this.pullRequests.rowOf(session),
     };
+  }
+
+  /** By the engine's sessions, since those are what another window sees. */
+  private noteWindow(): void {
+    const name = oneLine(vscode.workspace.name?.replace(/ (\(Workspace\)|\[.*\])/g, '') ?? null);
+    const open = this.snapshot.sessions.filter(({ process }) => process?.pid);
+    if (name)
+      this.memory.noteWindow(
+        name,
+        open.filter((session) => this.isHere(session)),
+        open,
+      );
   }
 
   private render(): void {
@@ -282,6 +308,7 @@ export class App implements vscode.Disposable {
     const active = (this.active = this.terminals.follow(sessions));
     const lookedAt = this.terminals.isLookedAt ? active : null;
     if (lookedAt) this.memory.markRead(lookedAt);
+    this.noteWindow();
     this.pullRequests.update(sessions);
     const limits = this.snapshot.limits.filter(({ agent }) => showsLimitsOf(agent));
     const [shown, viewpoint] = [{ ...this.snapshot, sessions, limits }, this.viewpoint()];

@@ -1,10 +1,12 @@
 import type * as vscode from 'vscode';
 import { arrangementFrom, type Arrangement } from '../core/fleet/arrangement';
+import { whereaboutsFrom, withWindow, type Whereabouts } from '../core/fleet/whereabouts';
 import type { Session } from '../core/model/session';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 
 const MARKS_KEY = 'readMarks';
 const ARRANGEMENT_KEY = 'arrangement';
+const WHEREABOUTS_KEY = 'whereabouts';
 
 /** What the user has read and arranged. All windows share it, so each change starts from what is stored. */
 export class CardMemory {
@@ -14,6 +16,17 @@ export class CardMemory {
   constructor(private readonly state: vscode.Memento) {
     [this.marks, this.arrangement] = this.stored();
     if (state.get(MARKS_KEY) === undefined) void state.update(MARKS_KEY, this.marks);
+  }
+
+  get whereabouts(): Whereabouts {
+    return whereaboutsFrom(this.state.get(WHEREABOUTS_KEY));
+  }
+
+  /** Tells the other windows which of the `open` sessions are in this one. */
+  noteWindow(name: string, here: readonly Session[], open: readonly Session[]): void {
+    const known = this.whereabouts;
+    const next = withWindow(known, name, here, open);
+    if (next !== known) void this.state.update(WHEREABOUTS_KEY, next);
   }
 
   reload(): void {

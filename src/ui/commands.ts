@@ -32,18 +32,22 @@ const commands = {
   showMenu,
 } satisfies Record<string, (app: App, argument?: unknown) => unknown>;
 
-const MENU: { label: string; command: string }[] = [
+const separator = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
+
+const MENU: (vscode.QuickPickItem & { command?: string })[] = [
+  separator('This session'),
+  { label: '$(info) Show Session Detail', command: 'showDetail' },
+  { label: '$(comment) Open Conversation', command: 'openConversation' },
+  separator('All sessions'),
   { label: '$(list-flat) Show Sessions', command: 'showSessions' },
-  { label: '$(add) New Session', command: 'newSession' },
   { label: '$(rocket) Launch Session…', command: 'launch' },
   { label: '$(history) List Sessions…', command: 'listSessions' },
-  { label: '$(info) Show Session Detail', command: 'showDetail' },
   { label: '$(search) Search Sessions', command: 'searchSessions' },
   { label: '$(graph) Open Dashboard', command: 'openDashboard' },
   { label: '$(multiple-windows) Open Floating Panel', command: 'openFloatingPanel' },
-  { label: '$(clippy) Paste Claude Limits', command: 'pasteLimits' },
-  { label: '$(plug) Wrap Status Line', command: 'wrapStatusLine' },
-  { label: '$(refresh) Refresh', command: 'refresh' },
+  separator('Set-up'),
+  { label: '$(plug) Wrap Status Line', description: 'for exact costs and live limits', command: 'wrapStatusLine' },
+  { label: '$(clippy) Paste Claude Limits', description: 'from what /usage shows', command: 'pasteLimits' },
   { label: '$(pulse) Show Diagnostics', command: 'showDiagnostics' },
 ];
 
@@ -106,5 +110,5 @@ async function showMenu(app: App): Promise<void> {
   const isWrapped = app.snapshot.sessions.some(({ state, statusLine }) => state !== 'closed' && statusLine);
   const items = MENU.filter(({ command }) => !isWrapped || command !== 'wrapStatusLine');
   const choice = await vscode.window.showQuickPick(items, { title: 'Lookout' });
-  if (choice) await vscode.commands.executeCommand(`lookout.${choice.command}`);
+  if (choice?.command) await vscode.commands.executeCommand(`lookout.${choice.command}`);
 }

@@ -26,6 +26,10 @@ export class Log implements vscode.Disposable {
     this.channel.error(error);
   }
 
+  show(): void {
+    this.channel.show(true);
+  }
+
   dispose(): void {
     this.channel.dispose();
   }

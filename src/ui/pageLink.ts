@@ -11,8 +11,10 @@ import { asToastText } from './plainText';
 export interface PageHost {
   /** Returns the way to stop asking. */
   ask(question: Question, reply: (answer: Answer) => void): () => void;
-  /** Types a text into a session as soon as that is safe. */
+  /** Types a text into a session as soon as that is safe, and shows its terminal. */
   send(id: string, text: string): unknown;
+  /** Whether its agent can, once it is closed. */
+  canResume(id: string): boolean;
   openReader(place: ReaderPlace): void;
 }
 

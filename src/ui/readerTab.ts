@@ -51,7 +51,8 @@ export class ReaderTab {
   update(): void {
     const steering = this.sessionKey === null ? null : this.fleet.steeringOf(this.sessionKey);
     const takesText = vscode.workspace.isTrusted && steering?.takesText === true;
-    const message = { type: 'steering', takesText, held: steering?.held ?? null } as const;
+    const canResume = this.sessionKey !== null && this.host.canResume(this.sessionKey);
+    const message = { type: 'steering', takesText, held: steering?.held ?? null, canResume } as const;
     if (!this.isReady || JSON.stringify(message) === this.steering) return;
     this.steering = JSON.stringify(message);
     this.post(message);
@@ -66,6 +67,7 @@ export class ReaderTab {
       this.post({ type: 'go', place: this.place });
       this.update();
     }
+    if (intent.type === 'resume') void vscode.commands.executeCommand('lookout.resume', { session: sessionKey });
     if (intent.type === 'cancel-held') outbox?.cancel();
     if (intent.type === 'export-markdown') attempt('save the export', () => this.export(readThread(intent.thread)));
     if (intent.type !== 'send-message') return;

@@ -3,7 +3,7 @@ import type { Session } from '../core/model/session';
 import { oneLine } from '../core/model/text';
 import { countStates, longestWait } from '../core/view/board';
 import { costOf, levelOf, lineOf, percentOf, statusOf, textOf, titleOf, vitalsOf } from '../core/view/wording';
-import { compact, needYou, vitalsLine } from '../format';
+import { compact, needYou, UNKNOWN, vitalsLine } from '../format';
 import type { Level, LimitRow } from '../protocol';
 import { asMarkdownText, withoutIcons } from './plainText';
 
@@ -29,7 +29,9 @@ export class StatusBar implements vscode.Disposable {
       percentOf(current.context),
       costOf(current),
     ];
-    this.session.text = `$(telescope) ${withoutIcons(name)} · ${percent} · ${cost}`;
+    this.session.text = [`$(telescope) ${withoutIcons(name)}`, percent, cost]
+      .filter((part) => part !== UNKNOWN)
+      .join(' · ');
     this.session.accessibilityInformation = { label: `${name}, context ${percent}, cost ${cost}`, role: 'button' };
     this.session.backgroundColor = backgroundFor(levelOf(current.context));
     this.session.tooltip = tooltipOf(current);

@@ -87,6 +87,48 @@ describe('search and the conversation in a browser', () => {
     assert.ok(await isOnScreen(page.getByText('Question 150')));
   });
 
+  it('scrolls to a place deep in a long reply among many, and goes back to the result that was opened', async () => {
+    const session = sandbox.session().title('Long');
+    const filler = 'A paragraph of no interest.\n\n'.repeat(300);
+    for (let number = 0; number < 250; number++)
+      session
+        .prompt(`Question ${number}`)
+        .answer(number % 2 ? 'A walrus.' : number === 20 ? `${filler}The last walrus.\n\n${filler}` : 'No.');
+    const page = await open();
+    await page.getByRole('link', { name: 'Search' }).click();
+    await page.getByRole('searchbox').fill('walrus');
+    await page.getByRole('button', { name: 'Show up to' }).click();
+    const result = page.locator('.match', { hasText: 'The last walrus' });
+    await result.click();
+    await until(() => isOnScreen(page.locator('[data-found]').getByText('The last walrus.')));
+    assert.equal(await highlighted(page), 'walrus');
+    await page.goBack();
+    await until(() => result.evaluate((button) => button === document.activeElement));
+    assert.ok(await isOnScreen(result));
+  });
+
+  it('keeps within a narrow view, where a wide table scrolls and is not squeezed', async () => {
+    const row = (cell) => `|${` ${cell} |`.repeat(5)}\n`;
+    const table = row('Heading') + row('---') + row('a cell of several words');
+    writeTalk(sandbox.session())
+      .prompt(`Compare ${'x'.repeat(300)}`)
+      .answer(table)
+      .announce('idle');
+    const page = await openConversation('Round the cart total');
+    await page.setViewportSize({ width: 320, height: 800 });
+    const overflowing = () =>
+      page
+        .locator('html, .scroller, .top, .wide')
+        .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.className));
+    assert.ok((await page.getByRole('cell', { name: 'several words' }).first().boundingBox()).height < 50);
+    assert.deepEqual([...new Set(await overflowing())], ['wide']);
+    await assertAccessible(page);
+    await page.getByRole('button', { name: 'Search Sessions' }).click();
+    await page.getByRole('searchbox').fill('xxx');
+    await page.locator('.match').waitFor();
+    assert.deepEqual(await overflowing(), []);
+  });
+
   it('makes no HTML, command link or request of what an agent wrote', async () => {
     sandbox.session().title('<i>Odd</i>').prompt(HOSTILE).answer(HOSTILE).announce('idle');
     const page = await openConversation('Odd');

@@ -8,6 +8,7 @@ import { markdownOf } from '../../src/core/conversation/markdown';
 import { linesOf, TranscriptPages } from '../../src/core/io/transcriptPages';
 import { markdownPieces } from '../../src/core/markdownExport';
 import { dollars } from '../../src/format';
+import { useRecording } from '../support/rollout';
 import { useSandbox } from '../support/sandbox';
 import { HOSTILE, writeTalk } from '../support/talk';
 
@@ -40,14 +41,30 @@ describe('a conversation', () => {
     );
     const [prompt, , output, edit, , spawn] = slice.items;
     assert.equal(edit.diff, ' function total(items) {\n-  return sum(items);\n+  return roundToCents(sum(items));\n }');
+    assert.equal(edit.target, 'src/cart.ts');
     assert.deepEqual([prompt.images, output.isClipped, output.failed], [[''], true, true]);
     assert.match(ask(whole(prompt)).item.images[0], /^data:image\/png;base64,iVBOR/);
     assert.match(ask(whole(output)).item.text, /expected 10\.01$/);
     const [{ id: agentId, ...subagent }] = head.subagents;
     assert.deepEqual(subagent, { callId: spawn.callId, name: 'Check other callers' });
-    assert.match(texts(read(END, { agentId }).slice).at(-1), /invoice printer/);
+    const { items } = read(END, { agentId }).slice;
+    assert.deepEqual([prompt.label, items[0].label], ['', 'Task']);
+    assert.match(items.at(-1).text, /invoice printer/);
   });
   const whole = ({ offset, index }) => ({ type: 'item', offset, index });
+
+  it('says of a Codex fork where its earlier turns are', () => {
+    const forks = useRecording(sandbox, 'fork').map(
+      (path) => JSON.parse(readFileSync(path, 'utf8').split('\n')[0]).payload,
+    );
+    const { read } = open({});
+    const isNoted = ({ id }) => /^A fork\./.test(texts(read(END, { id: `codex:${id}` }).slice)[0]);
+    assert.ok(forks.some(isNoted));
+    assert.deepEqual(
+      forks.map(isNoted),
+      forks.map((meta) => 'forked_from_id' in meta),
+    );
+  });
 
   it('prices each turn with its sub-agents, so that the turns add up to the card', () => {
     const session = writeTalk(sandbox.session());
@@ -135,6 +152,19 @@ describe('a conversation', () => {
     ])
       assert.ok(markdown.includes(part), part);
     assert.equal(markdown.match(/ tokens · /g).length, 2);
+  });
+
+  it('exports each turn’s cost before the next prompt, also where a piece ends between them', async () => {
+    const session = sandbox.session();
+    for (let turn = 1; turn <= 120; turn++) {
+      session.ago = (200 - turn) * 1000;
+      session.prompt(`Question ${turn}`).answer('Yes.', { input: turn, output: 0, cacheRead: 0 });
+    }
+    const told = [...(await open(session).exported()).matchAll(/Question (\d+)\n[^_]*_(\d+) tokens/g)];
+    assert.deepEqual(
+      told.map(([, turn, tokens]) => [turn, tokens]),
+      Array.from({ length: 120 }, (_, index) => [`${index + 1}`, `${index + 1}`]),
+    );
   });
 
   it('exports no HTML, remote image or link but to the web, whatever was said', () => {

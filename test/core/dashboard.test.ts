@@ -12,6 +12,7 @@ import { lookout, startLookout } from '../support/cli';
 import { Conversation } from '../support/conversation';
 import { writeHistory } from '../support/history';
 import { assertDollars, assertHas } from '../support/lines';
+import { useRecording } from '../support/rollout';
 import { PROJECT, until, useSandbox } from '../support/sandbox';
 
 describe('the dashboard’s answers', () => {
@@ -53,6 +54,14 @@ describe('the dashboard’s answers', () => {
     utimesSync(session.path, time, time);
     return session;
   }
+
+  it('give a session’s peak context by its agent’s own formula, as its card does', async () => {
+    useRecording(sandbox, 'basic');
+    const [{ context }] = sandbox.read().sessions;
+    const { sessions } = await (await serve()).dashboard({ days: null });
+    assert.notEqual(Math.round((100 * context.tokens) / context.window), context.percent);
+    assert.equal(Math.round(100 * sessions[0].peakContext), context.percent);
+  });
 
   it('agree to the cent with lookout usage and with the sessions, forks and sub-agents included', async () => {
     writeHistory(sandbox.root, { megabytes: 8, seed: 4 });

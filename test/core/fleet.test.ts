@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { arrangementFrom, followingProcesses, inArrangedOrder, renamed } from '../../src/core/fleet/arrangement';
-import { berthsFrom, storedBerths } from '../../src/core/fleet/berth';
+import { berthsFrom, hasConversation, storedBerths } from '../../src/core/fleet/berth';
 import { Overlay } from '../../src/core/fleet/overlay';
+import { whereaboutsFrom, windowOf, withWindow } from '../../src/core/fleet/whereabouts';
 import { assertHas } from '../support/lines';
+import { Rollout, used } from '../support/rollout';
 import { useSandbox } from '../support/sandbox';
 
 /** As version 1 stores them. Every later version must read these. */
@@ -79,6 +81,41 @@ describe('what a window adds to the sessions', () => {
     assertHas(followingProcesses(ARRANGEMENT, before, sandbox.read().sessions), { pinned: ['claude:next'] });
     note('user');
     assertHas(sandbox.stateOf(next), { title: 'Mine', titleSource: 'user' });
+  });
+
+  it('has a conversation to resume in a fork that has had no prompt, and none in a session that is only named', () => {
+    const named = () => sandbox.session().note({ type: 'custom-title', customTitle: 'Mine' }).announce('idle');
+    const message = { id: 'copied', model: 'claude-opus-5-6', content: [], usage: { input_tokens: 5 } };
+    const branch = named().entry({ type: 'assistant', message, forkedFrom: { sessionId: 'parent' } });
+    const parent = new Rollout(sandbox.codexRoot).prompt('Go').answer('Done.', used(100, 5));
+    const sessions = [named(), branch, parent.fork()].map((session) => sandbox.stateOf(session));
+    assertHas(
+      sessions,
+      [null, 'parent', parent.id].map((forkedFrom) => ({ forkedFrom, usage: { requests: 0 } })),
+    );
+    assert.deepEqual(sessions.map(hasConversation), [false, true, true]);
+  });
+
+  it('knows which window has a session, until its process changes, and stores nothing unless there is news', () => {
+    const [a, b, resumed] = [
+      ['a', 1],
+      ['b', 2],
+      ['a', 3],
+    ].map(([id, pid]) => ({ agent: 'claude', id, process: { pid } }));
+    const known = withWindow(
+      whereaboutsFrom({ version: 1, windows: { 'claude:a@1': 'shop', 'claude:gone@9': 'old' } }),
+      'api',
+      [b],
+      [a, b],
+    );
+    assert.deepEqual(known, { version: 1, windows: { 'claude:a@1': 'shop', 'claude:b@2': 'api' } });
+    assert.deepEqual(
+      [a, resumed].map((session) => windowOf(known, session)),
+      ['shop', null],
+    );
+    assert.equal(withWindow(known, 'api', [b], [b]), known);
+    for (const bad of [undefined, [], { version: 2, windows: known.windows }, { version: 1, windows: { a: 7 } }])
+      assert.deepEqual(whereaboutsFrom(bad).windows, {});
   });
 
   it('gives a berth with no process a card that is never healthy, and the same object while unchanged', () => {

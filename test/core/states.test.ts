@@ -132,6 +132,7 @@ describe('a session’s state', () => {
       await live.until(old, ({ subagents }) => subagents[0].state === 'failed');
 
       cpSync(meta, meta.replace(old.id, next.id));
+      writeFileSync(meta.replace(old.id, next.id).replace(agent.agentId, 'over'), '{ "finished": true }');
       await live.until(old, ({ subagents }) => subagents[0].state === 'done' && subagents[0].handedOn);
       check(next, { state: 'working', subagents: [{ description: 'Look around', state: 'running' }] });
 

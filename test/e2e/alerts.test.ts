@@ -142,6 +142,8 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     await sleep(2000);
     assert.equal(await other.toasts.count(), 0);
     assert.deepEqual(sounds(), ['blocked.wav']);
+    await other.command('Lookout: Show Sessions');
+    await (await other.webview('.card')).locator('.card[title*="Runs in the window “shop”"]').waitFor();
     await other.page.close();
     await forget();
   });

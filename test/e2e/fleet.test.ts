@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertAccessible, screenshot } from '../support/browser';
 import { Editor } from '../support/editor';
-import { driveFleet, isAlive } from '../support/fleet';
+import { driveFleet, isAlive, KILLS } from '../support/fleet';
 import { gate, startMessagesApi, text, tool } from '../support/messagesApi';
 import { setUpClaude } from '../support/realClaude';
 import { Sandbox, until } from '../support/sandbox';
@@ -290,28 +290,17 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await cardsAre('Named by the agent', titles.one, 'echo hello', 'New session');
   });
 
-  it('shows a killed agent as failed, and resumes it on Enter', async () => {
-    process.kill(
-      claude.registry().find(({ sessionId, pid }) => sessionId === resumedId && isAlive(pid)).pid,
-      'SIGKILL',
-    );
-    await shows(titles.one, 'error', /killed by signal 9/);
-    await sleep(1500);
-    await editor.command('Notifications: Clear All Notifications');
-    await press(titles.one, 'Enter');
-    await shows(titles.one, 'idle', /The bug is in/);
-  });
-
-  it('says so when the relay itself is killed', async () => {
-    const { pid } = claude.registry().find(({ sessionId, pid }) => sessionId === resumedId && isAlive(pid));
-    process.kill(Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]), 'SIGKILL');
-    await shows(titles.one, 'error', /Its terminal was killed/);
-    await until(async () => (await editor.toasts.allInnerTexts()).some((toast) => /terminated/.test(toast)));
-    await until(() => !isAlive(pid));
-    await editor.command('Notifications: Clear All Notifications');
-    await press(titles.one, 'Enter');
-    await shows(titles.one, 'idle', /The bug is in/);
-  });
+  for (const [victim, pidOf, words] of KILLS)
+    it(`shows a killed ${victim} as failed, and resumes it on Enter`, async () => {
+      const { pid } = claude.registry().find(({ sessionId, pid }) => sessionId === resumedId && isAlive(pid));
+      process.kill(pidOf(pid), 'SIGKILL');
+      await until(() => !isAlive(pid));
+      await sleep(1500);
+      await shows(titles.one, 'error', words);
+      await editor.command('Notifications: Clear All Notifications');
+      await press(titles.one, 'Enter');
+      await shows(titles.one, 'idle', /The bug is in/);
+    });
 
   it('restarts them all, each in its place', async () => {
     const before = pids();

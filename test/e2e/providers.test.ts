@@ -89,6 +89,7 @@ describe('providers from other extensions, in a real VS Code', () => {
   it('offers only the capabilities that a provider has, and carries them out', async () => {
     await editor.command('Lookout: Show Projects');
     await tree.shows(/Old toy \| 3d · \$1\.50/);
+    assert.ok(!(await tree.menu('Water the plants')).includes('Open Conversation'));
     const offered = await tree.menu('Old toy', 'Open Conversation');
     assert.ok(!offered.some((entry) => /Archive/.test(entry)), offered.join());
     await (await editor.webview('.thread')).locator('.markdown strong', { hasText: 'runs' }).waitFor();

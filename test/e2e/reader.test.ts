@@ -19,7 +19,7 @@ describe('search and the conversation, with the real Claude Code in a real VS Co
     later: [{ blocks: [text('Your held message arrived.')] }],
   };
   let sandbox, editor, claude, sidebar, shop, search, conversation;
-  const { prompt, shows } = driveFleet(() => ({ editor, sidebar, claude }));
+  const { activeIs, card, prompt, shows } = driveFleet(() => ({ editor, sidebar, claude }));
   const highlighted = () => conversation.evaluate("[...(CSS.highlights.get('found') ?? [])].join()");
   async function find(words) {
     await editor.command('Lookout: Search Sessions');
@@ -83,6 +83,28 @@ describe('search and the conversation, with the real Claude Code in a real VS Co
     await conversation.getByText('Export Markdown').click();
     await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
     await until(() => /^# Check the sizes\n[^]*arrived/.test(readFileSync(join(shop, 'Check-the-sizes.md'), 'utf8')));
+  });
+
+  it('archives a closed session from its card, and resumes it from its conversation', async () => {
+    sidebar = await editor.webview('.board');
+    await activeIs('Check the sizes');
+    await editor.command('Lookout: Close Session');
+    await sidebar.getByText('Closed today (2)').waitFor();
+    await sidebar.locator('.fold').click();
+    await card('Check the sizes').click({ button: 'right' });
+    await editor.page.getByRole('menuitem', { name: 'Archive' }).hover();
+    await editor.page.keyboard.press('Enter');
+    await conversation.getByText('archived').waitFor();
+    await conversation.getByRole('button', { name: 'Resume' }).click();
+    await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Resume' }).click();
+    await shows('Check the sizes', 'idle', /Your held message arrived/);
+    await editor.terminalShows(/Your held message arrived/);
+    assert.equal(await conversation.getByRole('button', { name: 'Resume' }).count(), 0);
+  });
+
+  it('leads from the cards to the Projects view', async () => {
+    await sidebar.getByRole('button', { name: 'Projects and past sessions' }).click();
+    await editor.page.getByRole('treeitem', { name: /^Check the sizes/ }).waitFor();
   });
 
   it('is readable and accessible in every theme', async () => {

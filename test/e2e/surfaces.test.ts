@@ -81,8 +81,8 @@ describe('Lookout’s surfaces in a real VS Code', () => {
     const rows = editor.page.locator('.quick-input-list .monaco-list-row');
     await until(
       async () =>
-        (await rows.allInnerTexts()).map((row) => row.trim()).join() ===
-        'Show Sessions,New Session,Show Session Detail,Open Dashboard,Open Floating Panel,Paste Claude Limits,Wrap Status Line,Refresh,Show Diagnostics',
+        (await rows.locator('.label-name').allInnerTexts()).map((row) => row.trim()).join() ===
+        'Show Session Detail,Open Conversation,Show Sessions,Launch Session…,List Sessions…,Search Sessions,Open Dashboard,Open Floating Panel,Wrap Status Line,Paste Claude Limits,Show Diagnostics',
     );
     await rows.last().click();
     await until(async () =>

@@ -1,8 +1,16 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from './sandbox';
 
 export const isAlive = (pid) => existsSync(`/proc/${pid}`);
+
+const parentOf = (pid) => Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
+
+/** What can be killed behind a card, its pid from the agent's, and what the card then says. */
+export const KILLS = [
+  ['agent', (pid) => pid, /killed by signal 9/],
+  ['relay', parentOf, /Its terminal was killed/],
+];
 
 /** Drives the list as a user would. `current` gives the `editor`, its `sidebar` and `claude`, which a reload replaces. */
 export function driveFleet(current) {

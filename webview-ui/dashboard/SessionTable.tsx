@@ -13,6 +13,9 @@ const COLUMNS: [SessionColumn, string, (row: SessionRow) => string][] = [
   ['costUsd', 'Cost', ({ costUsd }) => (costUsd === null ? 'unpriced' : dollars(costUsd))],
 ];
 
+const COST_NOTE =
+  'The requests that its transcript shows in this period. A session’s detail also has the agent’s own total.';
+
 /** With `table`, its headers sort it. */
 export function SessionTable({ rows, table, go }: { rows: SessionRow[]; table?: Table; go: Go }) {
   const sort = (from: Table, sortBy: SessionColumn) => {
@@ -28,6 +31,7 @@ export function SessionTable({ rows, table, go }: { rows: SessionRow[]; table?: 
               key={column}
               scope="col"
               data-column={column}
+              title={column === 'costUsd' ? COST_NOTE : undefined}
               aria-sort={column === table?.sortBy ? (table.descending ? 'descending' : 'ascending') : undefined}
             >
               {table ? <button onClick={() => sort(table, column)}>{header}</button> : header}

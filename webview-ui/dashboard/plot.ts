@@ -11,7 +11,7 @@ import {
   type ChartConfiguration,
   type Plugin,
 } from 'chart.js';
-import { clock, DAY, moment } from '../../src/format';
+import { clock, DAY, MINUTE, moment } from '../../src/format';
 
 Chart.register(
   BarController,
@@ -122,7 +122,11 @@ export class Plot {
                 type: 'linear',
                 min: from,
                 max: until,
-                ticks: { ...ticks, count: 5, callback: (time) => (until - from > DAY ? moment : clock)(Number(time)) },
+                ticks: {
+                  ...ticks,
+                  count: until - from < 4 * MINUTE ? 2 : 5,
+                  callback: (time) => (until - from > DAY ? moment : clock)(Number(time)),
+                },
               }
             : { ...x, ticks },
           y: {

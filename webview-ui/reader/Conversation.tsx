@@ -44,6 +44,11 @@ export function Conversation({ store, place }: { store: ReaderStore; place: Plac
           <p class="minor text">{agentId !== null && head ? `A sub-agent of ${head.title}` : head?.about}</p>
         </div>
         {agentId === null && head && <SubagentMenu head={head} goTo={goTo} />}
+        {slice && head?.state === null && store.steering.value.canResume && (
+          <button class="control" onClick={() => connection.send({ type: 'resume' })}>
+            Resume
+          </button>
+        )}
         {slice && (
           <button class="control" onClick={() => connection.send({ type: 'export-markdown', thread })}>
             Export Markdown

@@ -111,7 +111,7 @@ function Body({ item: glimpse, scene }: ItemProps) {
     if (isTarget && element.current) highlight(element.current, scene.found?.text ?? '');
   }, [isClipped]);
 
-  const repeatsSummary = diff !== '' && text === glimpse.target;
+  const repeatsSummary = diff !== '' && glimpse.target !== '' && !text.includes('\n') && text.endsWith(glimpse.target);
   const isMarkdown = kind === 'reply' || kind === 'thought' || kind === 'compaction';
   return (
     <div ref={element} class="body" data-kind={kind} data-found={isTarget || undefined}>

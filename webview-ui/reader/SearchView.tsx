@@ -94,7 +94,7 @@ export function SearchView({ store, place }: { store: ReaderStore; place: Reader
             value={filter.agent}
             onChange={(agent) => narrow({ agent })}
           />
-          <div class="row">
+          <div class="filters">
             {dayBox('since', 'From')}
             {dayBox('until', 'to')}
           </div>

@@ -15,7 +15,7 @@ export function createReaderStore(connection: Connection) {
   const place = signal<ReaderPlace | null>(
     connection.inEditor ? ((connection.loadState() ?? null) as ReaderPlace | null) : placeInAddress(),
   );
-  const steering = signal<{ takesText: boolean; held: string | null }>({ takesText: false, held: null });
+  const steering = signal({ takesText: false, held: null as string | null, canResume: false });
   const draft = signal('');
   /** Goes up each time that the user comes to the page anew. */
   const visits = signal(0);

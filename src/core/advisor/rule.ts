@@ -16,6 +16,8 @@ export interface Habits {
   memoryFile: string;
   /** How long a cache entry lives when nothing says otherwise. */
   cacheLifetime: number;
+  /** The tokens that the agent leaves out of both sides of its context percentage. */
+  contextBaseline?: number;
   /** A cheaper model that is good enough for looking things up; null unless `model` is top-tier. */
   lighterModel(model: string): string | null;
   modelName: (model: string) => string;

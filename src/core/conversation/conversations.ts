@@ -3,8 +3,8 @@ import type { ConversationHead, ExportCursor, ReaderQuestion } from '../../reade
 import type { Engine } from '../engine';
 import { causeOf, isMissing } from '../io/errors';
 import { lineAt, TranscriptPages } from '../io/transcriptPages';
-import { keyOf } from '../model/session';
-import { printable } from '../model/text';
+import { keyOf, type Session } from '../model/session';
+import { printable, relativeTo } from '../model/text';
 import { doingOf, folderName } from '../view/wording';
 import { headingOf, subagentsOf } from './heading';
 import { itemsOf } from './items';
@@ -46,11 +46,18 @@ function answerFrom(engine: Engine, thread: StoredThread, question: Conversation
   const slice = stretch && sliceOf(transcript, narrate, isLost ? { side: 'before', offset: null } : stretch);
   const isPriced = agentId === null && turns.length > 0 && engine.requireHistory();
   const spends = isPriced ? spendsByTurn(tracker.books, sessionId, turns) : {};
+  const cwd = cardOf(engine, thread)?.cwd ?? tracker.ledger.sessions.get(sessionId)?.cwd ?? null;
+  for (const item of slice?.items ?? []) item.target = relativeTo(cwd, item.target);
   return { type: 'conversation', head: headOf(engine, thread), slice, isAfresh: isLost, spends };
 }
 
-function headOf({ snapshot }: Engine, { tracker, sessionId, address, files }: StoredThread): ConversationHead {
-  const card = snapshot.sessions.find((session) => keyOf(session) === address.id);
+function cardOf({ snapshot }: Engine, { address }: StoredThread): Session | undefined {
+  return snapshot.sessions.find((session) => keyOf(session) === address.id);
+}
+
+function headOf(engine: Engine, thread: StoredThread): ConversationHead {
+  const { tracker, sessionId, files } = thread;
+  const card = cardOf(engine, thread);
   const { title, project } = headingOf(tracker, sessionId, card);
   const about = [tracker.provider.name, project && folderName(project), files.at(-1)?.archived && 'archived'];
   return {

@@ -12,7 +12,7 @@ export interface Review {
   row?: Row;
   grade: Grade | null;
   subscribes: boolean;
-  /** As a share of its window. */
+  /** As a share of its window, by the agent's own formula. */
   peakContext: number | null;
   findings: { finding: Finding; day: number; usdByDay: ReadonlyMap<number, number> }[];
 }
@@ -20,14 +20,14 @@ export interface Review {
 /** For a session whose transcript is gone. */
 export const NO_REVIEW: Review = { title: null, grade: null, subscribes: false, peakContext: null, findings: [] };
 
-export function reviewOf({ session, story, advice }: Dossier, calendar: Calendar): Review {
-  const peak = maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens;
+export function reviewOf(dossier: Dossier, calendar: Calendar): Review {
+  const { session, advice } = dossier;
   return {
     title: session.title,
     row: rowOf(session),
     grade: advice.grade,
     subscribes: session.billing === 'subscription',
-    peakContext: peak && session.context ? peak / session.context.window : null,
+    peakContext: peakContextOf(dossier),
     findings: advice.findings.map((finding) => {
       const usdByDay = new Map<number, number>();
       for (const { at, usd } of advice.savings.get(finding.rule) ?? []) {
@@ -36,6 +36,12 @@ export function reviewOf({ session, story, advice }: Dossier, calendar: Calendar
       return { finding, day: calendar(Date.parse(finding.at)), usdByDay };
     }),
   };
+}
+
+function peakContextOf({ session: { context }, story, habits: { contextBaseline = 0 } }: Dossier): number | null {
+  const asked = maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens ?? 0;
+  const peak = Math.max(asked, context && !context.estimated ? context.tokens : 0);
+  return peak && context ? Math.max(0, peak - contextBaseline) / (context.window - contextBaseline) : null;
 }
 
 /** The findings of some days by kind, each with only the dollars that were spent in them. */

@@ -1,4 +1,5 @@
 import { asNumber, asObject, asObjects, asText } from '../model/json';
+import type { Session } from '../model/session';
 
 /** The agent of a plain shell's card. */
 export const SHELL = 'shell';
@@ -24,6 +25,17 @@ export interface Berth {
   effort: string | null;
   /** The session that has been told the title which its agent chose. */
   titledSession: string | null;
+}
+
+/** Whether there is anything to resume. A fork has its parent's conversation before it has a prompt of its own. */
+export function hasConversation({ usage, titleSource, state, forkedFrom }: Session): boolean {
+  return (
+    usage.requests > 0 ||
+    titleSource === 'prompt' ||
+    titleSource === 'agent' ||
+    state === 'error' ||
+    forkedFrom !== null
+  );
 }
 
 export function storedBerths(berths: readonly Berth[]): unknown {

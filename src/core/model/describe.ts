@@ -53,6 +53,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     id: facts.id,
     agent: facts.agent,
     ...titleOf(main, presence),
+    forkedFrom: main.inherited?.from ?? null,
     ...facts.place,
     model: main.model,
     modelName: facts.modelName,

@@ -62,6 +62,8 @@ export interface SubagentFacts {
   parentId: string | null;
   /** The tool call that started it. */
   callId: string | null;
+  /** True says that it is not running, though not how it ended. False says nothing. */
+  stopped: boolean;
 }
 
 /** What the agent has said of itself through `update_state`. */
@@ -125,7 +127,7 @@ export type ThreadEvent =
   | { type: 'window-extended'; extended: boolean }
   /** The agent's own running total, counted from `countedFrom`. `usd` is null when it had to guess a price. */
   | { type: 'cost-reported'; usd: number | null; countedFrom: number | null }
-  /** A reply that was copied in from the session that made it. `restartsTotal` if the running total was not. */
+  /** A reply that was copied in from the session that made it, or a reference to all of them. `restartsTotal` if the running total was not. */
   | { type: 'inherited'; from: string; restartsTotal: boolean }
   | { type: 'stated'; statement: Partial<Statement> }
   | { type: 'limits-read'; windows: LimitWindow[] }

@@ -80,6 +80,8 @@ export interface Session extends Spend, Settings {
   title: string | null;
   /** `update_state` is a title that the agent set through that tool; `agent` is one that it made up unasked. */
   titleSource: 'user' | 'update_state' | 'agent' | 'prompt' | null;
+  /** The session whose conversation it began with, where its transcript says so. */
+  forkedFrom: string | null;
   cwd: string | null;
   /** The repository's root. A worktree belongs to its repository. */
   project: string | null;

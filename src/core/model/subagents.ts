@@ -30,6 +30,7 @@ export function subagentTree(
       type: null,
       parentId: null,
       callId: null,
+      stopped: false,
     };
     nodes.set(id, node);
     return node;
@@ -46,6 +47,7 @@ export function subagentTree(
       node.description ??= facts.description ?? null;
       node.type ??= facts.type ?? null;
       node.callId ??= facts.callId ?? null;
+      node.stopped ||= facts.stopped ?? false;
       node.parentId ??= facts.parentId ?? (threadId === id ? null : threadId);
     }
   }
@@ -56,9 +58,9 @@ export function subagentTree(
       ? 'done'
       : ownState(node.thread, endings.get(node.id) ?? endings.get(node.callId ?? ''));
   }
-  // Clearing a session copies its running sub-agents' descriptions to the next one, long before they write a line there.
-  const belongs = ({ id, thread, state }: SubagentNode) =>
-    thread.turn !== 'none' || spawnedHere.has(id) || (mayInherit && state === 'running');
+  // Clearing a session copies its sub-agents' descriptions to the next one, long before any writes a line there.
+  const belongs = ({ id, thread, state, stopped }: SubagentNode) =>
+    thread.turn !== 'none' || spawnedHere.has(id) || (mayInherit && state === 'running' && !stopped);
   return inTreeOrder([...nodes.values()].filter(belongs));
 }
 

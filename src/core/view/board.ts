@@ -23,6 +23,8 @@ export interface Viewpoint {
   demo: boolean;
   arrangement?: Arrangement;
   isReadable?(session: Session): boolean;
+  offersOf?(session: Session): Card['offers'];
+  windowOf?(session: Session): string | null;
   steeringOf?(session: Session): Steering | null;
   pullRequestOf?(session: Session): Card['pullRequest'];
 }
@@ -71,6 +73,8 @@ export class BoardFeed {
         shared: sharedFilesNote(snapshot, session),
         pinned: viewpoint.arrangement?.pinned.includes(keyOf(session)),
         isReadable: viewpoint.isReadable?.(session),
+        offers: session.state === 'closed' ? viewpoint.offersOf?.(session) : [],
+        window: viewpoint.windowOf?.(session),
         steering: viewpoint.steeringOf?.(session),
         pullRequest: viewpoint.pullRequestOf?.(session),
       };

@@ -34,6 +34,9 @@ export interface CardExtras {
   shared: { short: string; long: string } | null;
   pinned?: boolean;
   isReadable?: boolean;
+  offers?: Card['offers'];
+  /** The other window that has its terminal. */
+  window?: string | null;
   steering?: Steering | null;
   pullRequest?: Card['pullRequest'];
 }
@@ -49,7 +52,7 @@ export function cardOf(session: Session, extras: CardExtras): Card {
     session.loading || (kind && session.usage.requests === 0)
       ? []
       : vitalsOf(session).map(([label, text]) => `${label}: ${text}`);
-  const elsewhere = here || (steering && !session.process) ? null : whereOf(session);
+  const elsewhere = here || (steering && !session.process) ? null : whereOf(session, extras.window);
   return {
     id: keyOf(session),
     look: kind ?? lookOf(session),
@@ -84,6 +87,7 @@ export function cardOf(session: Session, extras: CardExtras): Card {
     unread,
     pinned,
     isReadable: extras.isReadable ?? true,
+    offers: extras.offers ?? [],
     control: steering ? (steering.takesText ? 'text' : 'terminal') : null,
     held: steering?.held ?? null,
     pullRequest,

@@ -1,4 +1,4 @@
-import { compact, counted, dollars, percent, UNKNOWN } from '../../format';
+import { compact, counted, date, dollars, percent, UNKNOWN } from '../../format';
 import type { Dashboard, SessionColumn, SessionRow, SessionTable, Tile } from '../../protocol';
 import type { FindingKind } from '../advisor/roundUp';
 import type { AdvisorOptions } from '../advisor/thresholds';
@@ -160,7 +160,8 @@ function tilesOf(period: Period, kinds: readonly FindingKind[]): Tile[] {
 function comparisonOf({ total, before, days, since }: Period): string {
   // Part of today is no match for all of yesterday.
   if (days === 1) return before ? `${spendOf(before)} yesterday` : 'since midnight';
-  if (!before?.costUsd || total.costUsd === null || days === null) return `since ${dayKey(since)}`;
+  if (!before?.costUsd || total.costUsd === null || days === null)
+    return `since ${date(Date.parse(`${dayKey(since)}T12:00`))} ${dayKey(since).slice(0, 4)}`;
   const change = total.costUsd / before.costUsd - 1;
   return `${percent(Math.abs(change))} ${change < 0 ? 'less' : 'more'} than the ${days} days before`;
 }

@@ -140,7 +140,7 @@ function spanOf(from: number, until: number): string {
   return `${moment(from)} – ${new Date(from).toDateString() === new Date(until).toDateString() ? clock(until) : moment(until)}`;
 }
 
-function factsOf(session: Session, { compactions, lastStopReason, source }: Detail): [string, string][] {
+function factsOf(session: Session, { compactions, lastStopReason }: Detail): [string, string][] {
   const last = compactions.at(-1)?.at;
   const facts: [string, string | null | false][] = [
     ['Model', session.modelName],
@@ -148,10 +148,10 @@ function factsOf(session: Session, { compactions, lastStopReason, source }: Deta
     ['Permissions', oneLine(session.permissionMode)],
     ['Skill', oneLine(session.skill)],
     ['Branch', session.branch],
-    ['Burn rate', session.state !== 'closed' && burnRateOf(session)],
+    ['Burn rate', session.state !== 'closed' && session.burnRate.tokensPerMinute > 0 && burnRateOf(session)],
     [
       'Compactions',
-      source === 'transcript' && `${compactions.length}${last ? `, last ${moment(Date.parse(last))}` : ''}`,
+      compactions.length > 0 && `${compactions.length}${last ? `, last ${moment(Date.parse(last))}` : ''}`,
     ],
     ['Last stop', lastStopReason],
   ];

@@ -158,8 +158,9 @@ export function levelAt(way: number): Level {
   return way >= 0.95 ? 'critical' : way >= 0.8 ? 'warning' : 'normal';
 }
 
-export function whereOf({ process, state }: Session): string {
+export function whereOf({ process, state }: Session, window?: string | null): string {
   if (state === 'closed') return 'This session is closed';
+  if (window) return `Runs in the window “${window}”`;
   if (!process) return 'Where it runs is not known';
   if (process.pid === null) return 'Runs in a container or on another machine';
   return `Runs in ${process.host ?? 'another terminal'} (pid ${process.pid})`;

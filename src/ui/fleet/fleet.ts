@@ -111,7 +111,8 @@ export class Fleet implements vscode.Disposable {
       const { pid } = member.berth;
       if (pid !== null) member.observe(open, this.terminals.withPid(pid));
       // It was resumed somewhere else, and must not be started twice.
-      const isElsewhere = (session: Session) => keyOf(session) === member.key && !lineageOf(session).includes(pid ?? 0);
+      const isElsewhere = (session: Session) =>
+        keyOf(session) === member.key && !lineageOf(session).includes(pid ?? 0) && !member.isLeaving(session);
       const isArchived = (session: Session) => session.archived && keyOf(session) === member.key;
       if (member.hasEnded && (open.some(isElsewhere) || sessions.some(isArchived))) this.remove(member);
     }

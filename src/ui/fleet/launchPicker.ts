@@ -21,8 +21,9 @@ export async function pickProvider(app: App, ignoresDefault = false): Promise<La
   if (usual && !ignoresDefault) return usual;
   const all = [...new Set([...app.agentsInUse(), ...(usual ? [usual] : [])])];
   if (all.length < 2) return all[0];
-  return (await vscode.window.showQuickPick(all.map((provider) => ({ label: withoutIcons(provider.name), provider }))))
-    ?.provider;
+  const choices = all.map((provider) => ({ label: withoutIcons(provider.name), provider }));
+  const placeHolder = `Start which agent?${usual ? '' : ' The setting lookout.defaultAgent skips this question.'}`;
+  return (await vscode.window.showQuickPick(choices, { placeHolder }))?.provider;
 }
 
 /** A form in a quick pick: each row changes one choice, and the first starts the session. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { nameOf, withPlacePassedOn, withSessionReplaced } from '../../core/fleet/arrangement';
-import { SHELL, type Berth } from '../../core/fleet/berth';
+import { hasConversation, SHELL, type Berth } from '../../core/fleet/berth';
 import type { Posting } from '../../core/fleet/overlay';
 import { withSight, type Sight } from '../../core/fleet/sight';
 import { causeOf } from '../../core/io/errors';
@@ -26,6 +26,7 @@ const DIALOG_AFTER = 2 * SECOND;
 const UNSEEN_DIALOG_AFTER = 10 * SECOND;
 /** A busy machine can keep a relay from answering. */
 const CONNECT_ATTEMPTS = 3;
+const LEAVES_WITHIN = 30 * SECOND;
 const KILLED = 'Its terminal was killed. Enter starts it again.';
 
 export interface MemberHost {
@@ -54,6 +55,7 @@ export class Member {
   private vanished = false;
   /** Its terminal closed because the process in it ended, and not because anyone closed it. */
   private closedItself = false;
+  private agentPid: number | null = null;
   private toldName: string | null = null;
   private asksSince: number | null = null;
   private timers: NodeJS.Timeout[] = [];
@@ -185,19 +187,25 @@ export class Member {
     // With neither a terminal nor a relay, nothing would tell of its end.
     if (!this.terminal && !this.relay && !new Processes().stillRuns(pid, null)) queueMicrotask(() => this.end());
     if (this.relay) this.outbox?.observe(session?.unflaggedState ?? null, this.relay.status.prompt);
+    this.agentPid = session?.process?.pid ?? this.agentPid;
     if (!session || session.loading || !this.provider) return;
-    const { id, titleSource, usage, state } = session;
-    const hasBegun = usage.requests > 0 || titleSource === 'prompt' || titleSource === 'agent' || state === 'error';
+    // A conversation is not undone by a resume, which may clear its only sign, a failure.
+    const hasBegun = hasConversation(session) || (this.berth.prompted && this.berth.sessionId === session.id);
     const prompted = hasBegun && this.provider.launcher.resumes === true;
     // An agent that cannot be told an id has only now said which is its own, and the card's name is meant for that.
     const [from, passOn] = [
       this.key,
       this.hasAnnounced || this.berth.prompted ? withPlacePassedOn : withSessionReplaced,
     ];
-    this.berth = { ...this.berth, sessionId: id, title: session.title, prompted };
+    this.berth = { ...this.berth, sessionId: session.id, title: session.title, prompted };
     [this.hasAnnounced, this.first] = [true, {}];
     if (from !== this.key) this.host.memory.arrange((arrangement) => passOn(arrangement, from, this.key));
     if (this.outbox) this.shareTitle(session, this.outbox, this.provider);
+  }
+
+  /** An agent whose terminal was killed takes a moment to leave, and has another parent meanwhile. */
+  isLeaving({ process }: Session): boolean {
+    return process?.pid === this.agentPid && Date.now() - this.since < LEAVES_WITHIN;
   }
 
   restart(takesFocus: boolean): void {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { realPath } from '../../core/io/paths';
+import { asObject, asText } from '../../core/model/json';
 import type { FolderRow } from '../../projectsProtocol';
 import type { App } from '../app';
 import { launch } from '../fleet/commands';
@@ -9,8 +10,8 @@ import { SessionList } from './list';
 import type { Node } from './nodes';
 import { attempt } from './picker';
 import { Places } from './places';
-import type { SessionRow } from './rows';
-import { change, goTo, remove, rename } from './sessions';
+import { closedRowOf, type SessionRow } from './rows';
+import { change, goTo, remove, rename, resume } from './sessions';
 import { ProjectsTree, VIEW } from './tree';
 import { followHandoff, followLink, openInNewWindow, openPanel } from './windows';
 
@@ -33,10 +34,15 @@ function forFolder(run: (projects: Projects, folder: FolderRow) => unknown): Com
   };
 }
 
+/** A row of the tree brings all that is known of it. A card or a page gives only a closed session's key. */
 function forRow(run: (app: App, row: SessionRow) => unknown): Command {
-  return ({ app }, argument) => {
+  return async ({ app }, argument) => {
     const node = argument as Node | undefined;
-    return node?.kind === 'session' && run(app, node.row);
+    if (node?.kind === 'session') return run(app, node.row);
+    const key = asText(asObject(argument).session);
+    if (key === null) return undefined;
+    const row = await closedRowOf(app, key);
+    return row ? run(app, row) : app.goTo(key);
   };
 }
 
@@ -76,6 +82,7 @@ const commands = {
   startInNewWindow: forFolder(({ app }, folder) => openInNewWindow(app, folder, true)),
 
   goToRow: forRow(goTo),
+  resume: forRow(resume),
   renameClosed: forRow(rename),
   archive: forRow((app, row) => change(app, [row], { type: 'archive' })),
   unarchive: forRow((app, row) => change(app, [row], { type: 'unarchive' })),

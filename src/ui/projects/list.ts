@@ -3,11 +3,12 @@ import { matches } from '../../core/view/row';
 import { folderName } from '../../core/view/wording';
 import { age, grouped } from '../../format';
 import type { Bounds } from '../../projectsProtocol';
+import type { Action } from '../actions';
 import type { App } from '../app';
 import { withoutIcons } from '../plainText';
 import { Asked } from './asked';
 import { button, group, Picker, type Button, type Choice } from './picker';
-import { closedRows, iconOf, openRows, type Action, type SessionRow } from './rows';
+import { closedRows, iconOf, openRows, type SessionRow } from './rows';
 import { change, goTo, remove, rename } from './sessions';
 
 /** The rest are found by typing. */

@@ -105,7 +105,7 @@ function folderLook({ folder, name, under, open, hasPanel }: Node & { kind: 'fol
     panel: hasPanel && !missing,
   };
   // The editor fades a description, and a dimmed one would be too faint to read.
-  const facts = missing ? [] : [open > 0 && `${open} open`, where];
+  const facts = missing ? [] : [open > 0 && `${open} open`, where !== name && where];
   const symbol =
     under === 'repository' ? 'git-branch' : under === 'favourites' ? 'star-full' : branch ? 'repo' : 'symbol-folder';
   return {

@@ -5,9 +5,8 @@ import { inStartOrder } from '../../core/view/board';
 import { rowOf } from '../../core/view/row';
 import { age, MINUTE } from '../../format';
 import type { Bounds, Past, Row } from '../../projectsProtocol';
+import { actionsOn, type Action } from '../actions';
 import type { App } from '../app';
-
-export type Action = 'resume' | 'read' | 'rename' | 'archive' | 'unarchive' | 'delete';
 
 export interface SessionRow extends Row {
   root: string | null;
@@ -17,6 +16,8 @@ export interface SessionRow extends Row {
   actions: Action[];
 }
 
+/** A search for a key also finds those that begin with it, as a guest's may. */
+const MOST_NAMESAKES = 1000;
 const ICONS = { working: 'pulse', 'needs-input': 'bell-dot', error: 'error', idle: 'terminal', closed: 'comment' };
 
 /** A process that cannot be checked may still hold a session that looks closed. */
@@ -65,20 +66,21 @@ export function figuresOf({ state, status, lastActiveAt, context, cost }: Row, n
   return [isOpen && status, when, context?.label, cost].filter(Boolean).join(' · ');
 }
 
+/** Undefined if the session is open, or gone. */
+export function closedRowOf(app: App, key: string): Promise<SessionRow | undefined> {
+  return new Promise((resolve) => {
+    const withdraw = app.engine.ask(
+      { type: 'past', folder: null, archived: null, search: key, most: MOST_NAMESAKES },
+      (answer) => {
+        if (answer.type === 'waiting') return;
+        withdraw();
+        resolve(answer.type === 'past' ? closedRows(app, answer).find((row) => row.key === key) : undefined);
+      },
+    );
+  });
+}
+
 function completed(app: App, row: Row, root: string | null, place: SessionRow['place']): SessionRow {
-  const provider = app.agents.find(row.agent);
-  const [keeper, { archived }] = [
-    place === null && (root !== null || app.agents.guest(row.agent)) ? provider?.keeper : undefined,
-    row,
-  ];
-  const offers: Record<Action, boolean> = {
-    resume: place === null && !archived && row.cwd !== null && provider?.launcher?.resumes === true,
-    read: app.agents.canRead(row.agent),
-    rename: !archived && keeper?.rename !== undefined,
-    archive: !archived && keeper?.archive !== undefined,
-    unarchive: archived && keeper?.unarchive !== undefined,
-    delete: keeper?.delete !== undefined,
-  };
-  const actions = (Object.keys(offers) as Action[]).filter((action) => offers[action]);
-  return { ...row, root, place, actions, agentName: provider?.name ?? row.agent };
+  const actions = actionsOn(app.agents, row, root !== null).filter((action) => place === null || action === 'read');
+  return { ...row, root, place, actions, agentName: app.agents.find(row.agent)?.name ?? row.agent };
 }

@@ -7,6 +7,7 @@ import { runErrand, type Change, type Outcome } from '../../core/keeping/errand'
 import { faultInTitle, tidyTitle, whatGoes } from '../../core/keeping/words';
 import { oneLine, printable } from '../../core/model/text';
 import { counted } from '../../format';
+import { actionsOn } from '../actions';
 import type { App } from '../app';
 import { confirm, mayAct } from '../fleet/commands';
 import { asToastText } from '../plainText';
@@ -27,6 +28,16 @@ export async function goTo(app: App, row: SessionRow): Promise<void> {
     if (!isTaken()) app.fleet.resume(provider, folder, { sessionId: key.slice(agent.length + 1), title, root });
   }
   if (!app.open(key)) await app.sidebar.showDetail(key);
+}
+
+/** The same, but an archived one is first brought back. */
+export async function resume(app: App, row: SessionRow): Promise<void> {
+  if (!row.archived) return goTo(app, row);
+  const question = `Unarchive and resume “${oneLine(row.title, 60) ?? ''}”?`;
+  if (!(await confirm(question, `${row.agentName} cannot resume an archived session.`, 'Resume'))) return;
+  const unarchived = { ...row, archived: false };
+  if (await change(app, [row], { type: 'unarchive' }))
+    await goTo(app, { ...unarchived, actions: actionsOn(app.agents, unarchived) });
 }
 
 async function look({ key, actions }: SessionRow): Promise<void> {
@@ -67,15 +78,18 @@ export async function remove(app: App, rows: readonly SessionRow[]): Promise<voi
     await change(app, going, { type: 'delete' });
 }
 
-export async function change(app: App, rows: readonly SessionRow[], wanted: Change): Promise<void> {
-  if (!mayAct()) return;
-  for (const { key } of await run(app, rows, wanted, false)) {
+/** Returns whether it was done to all of them. */
+export async function change(app: App, rows: readonly SessionRow[], wanted: Change): Promise<boolean> {
+  if (!mayAct()) return false;
+  const done = await run(app, rows, wanted, false);
+  for (const { key } of done) {
     const member = app.fleet.memberOf(key);
     if (wanted.type === 'rename') app.arrange((arrangement) => renamed(arrangement, key, null, null));
     // A dormant card would offer to resume what is no longer there.
     else if (member?.hasEnded) member.close();
   }
   app.refresh();
+  return done.length === rows.length;
 }
 
 /** Tells of the failures, and returns the rest. */
@@ -108,8 +122,11 @@ async function run(app: App, rows: readonly SessionRow[], wanted: Change, previe
     app.log.error(new Error(printable(`Cannot ${wanted.type} ${key}: ${failure}`)));
   const [first, ...others] = failures;
   const title = rows.find(({ key }) => key === first?.key)?.title ?? '';
-  const more = others.length > 0 ? ` ${counted(others.length, 'other')} failed too; see Lookout’s log.` : '';
+  const more = others.length > 0 ? ` ${counted(others.length, 'other')} failed too.` : '';
+  // With no button, a toast shows only its first line, and the reason comes last.
   if (first)
-    void vscode.window.showErrorMessage(asToastText(`Cannot ${wanted.type} “${title}”: ${first.failure}.${more}`));
+    void vscode.window
+      .showErrorMessage(asToastText(`Cannot ${wanted.type} “${title}”: ${first.failure}.${more}`), 'Show Log')
+      .then((wantsLog) => wantsLog && app.log.show());
   return outcomes.filter((outcome) => outcome.failure === null);
 }

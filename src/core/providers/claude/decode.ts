@@ -29,13 +29,14 @@ function decodeTitleNote({ by, customTitle }: JsonObject): Decoded {
   return by === 'carried' && title ? { ...NOTHING, events: [{ type: 'title-carried', title }] } : NOTHING;
 }
 
-/** `finished` is left unread: it is set on failure too, and never when Claude Code is hung up on. */
+/** `finished` says little: it is set on failure too, and never when Claude Code is hung up on. */
 function decodeAgentMeta(meta: JsonObject, id: string): Decoded {
   const facts = {
     description: oneLine(asText(meta.description)),
     type: oneLine(asText(meta.agentType)),
     parentId: asText(meta.parentAgentId),
     callId: asText(meta.toolUseId),
+    stopped: meta.finished === true,
   };
   return { ...NOTHING, thread: id, events: [{ type: 'subagent-described', id, facts }] };
 }

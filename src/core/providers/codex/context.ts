@@ -2,7 +2,7 @@ import type { Context } from '../../model/session';
 import type { Thread } from '../../model/thread';
 
 /** Codex leaves this much out of both sides of its percentage, as the size of its own instructions. */
-const BASELINE = 12_000;
+export const BASELINE = 12_000;
 /** The window that it reports is 95% of the model's, and it compacts at 90% of that one. */
 const COMPACTS_AT = 0.9 / 0.95;
 

@@ -14,6 +14,11 @@ export const narrate: Narrator = (line) => ({
 function passagesOf(kind: string, payload: JsonObject): Passage[] {
   const text = asText(payload.message) ?? asText(payload.text) ?? '';
   switch (kind) {
+    case 'session_meta':
+      // A fork refers to its parent's turns, and holds no copy of them.
+      return payload.forked_from_id && payload.history_base && !payload.parent_thread_id
+        ? [{ kind: 'notice', text: 'A fork. The turns before it are in the conversation that it was forked from.' }]
+        : [];
     case 'event_msg/user_message':
       return [{ kind: 'prompt', text: typedPart(text) }];
     case 'event_msg/agent_message':

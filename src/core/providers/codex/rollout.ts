@@ -151,7 +151,8 @@ export class RolloutDecoder {
     const [cwd, version] = [asPath(meta.cwd), oneLine(asText(meta.cli_version))];
     this.calls.cwd = cwd;
     const located: ThreadEvent = { type: 'located', cwd, branch: this.meter.tally.branch, version };
-    if (thread === null) return [located];
+    const from = asText(meta.forked_from_id);
+    if (thread === null) return from ? [located, { type: 'inherited', from, restartsTotal: true }] : [located];
     const [spawn, parent] = [{ ...spawnIn(meta), ...meta }, parentIn(meta)];
     const isReviewer = meta.thread_source === 'guardian_review';
     const task = asText(spawn.agent_path)?.split('/').at(-1) ?? asText(spawn.agent_nickname);
