@@ -16,9 +16,9 @@ import type { CatalogFile } from '../io/catalog';
 import { FollowedFile } from './followedFile';
 import { FollowedSession, type Surroundings } from './followedSession';
 import { OpenRoot } from './openRoot';
-import { ReadQueue, Urgency } from './readQueue';
 import { reportRoot } from './rootReport';
 import type { Interest } from './scope';
+import { SessionFiles } from './sessionFiles';
 
 interface Shared {
   env: Environment;
@@ -27,7 +27,7 @@ interface Shared {
   wantsLimits: boolean;
 }
 
-/** Follows one agent's sessions across its roots. It has no timers: the engine says when to look. */
+/** Decides which of one agent's sessions to follow, across its roots. It has no timers: the engine says when to look. */
 export class AgentTracker {
   readonly roots: OpenRoot[];
   private readonly sessions = new Map<string, FollowedSession>();
@@ -41,7 +41,7 @@ export class AgentTracker {
   private readonly withheld = new Map<string, boolean>();
   /** The session that was last written to, where its limits are wanted however long ago that was. */
   private readonly latest: { id: string; at: number } | null;
-  private readonly queue = new ReadQueue();
+  private readonly files: SessionFiles;
   /** The table's requests are the history's and the followed sessions' together. */
   readonly ledger = new Ledger();
   private readonly surroundings: Surroundings;
@@ -70,6 +70,7 @@ export class AgentTracker {
       price: createPricer(provider.prices, DEFAULT_CONFIG),
     };
     this.roots = roots.map((root) => new OpenRoot(root, env, (id) => this.sessions.get(id)?.invalidate()));
+    this.files = new SessionFiles(provider, this.roots, table, this.sessions);
     for (const { catalog, signals } of this.roots) {
       catalog.onChange = (id) => this.reshaped.add(id);
       signals.onChange = (id) => this.sessions.get(id)?.invalidate();
@@ -82,7 +83,7 @@ export class AgentTracker {
   }
 
   get isBusy(): boolean {
-    return !this.queue.isEmpty || this.reshaped.size > 0;
+    return this.files.isBusy || this.reshaped.size > 0;
   }
 
   get needsHistory(): boolean {
@@ -119,7 +120,7 @@ export class AgentTracker {
     for (const id of this.roots.flatMap(({ catalog }) => catalog.sessionIds())) this.reshaped.add(id);
     for (const [id, session] of this.sessions) {
       if (session.isOpen) session.checkSetting(this.surroundings);
-      if (session.isOpen || this.isOfInterest(id) || id === this.latest?.id) this.recheck(session);
+      if (session.isOpen || this.isOfInterest(id) || id === this.latest?.id) this.files.recheck(session);
       else if (this.forks.has(id)) this.wanted.delete(id);
       else this.release(session);
     }
@@ -138,14 +139,14 @@ export class AgentTracker {
       ({ files, presence }) => files.size === 0 && presence?.status !== 'idle' && presence?.status !== 'logged',
     );
     if (awaitsTranscript) for (const { catalog } of this.roots) catalog.listAll();
-    for (const session of open) if (session.hasStirred()) this.recheck(session);
+    for (const session of open) if (session.hasStirred()) this.files.recheck(session);
   }
 
   /** Looks for what makes no file event: a kill, and on some systems a write to a file that stays open. */
   poll(now: number): void {
     this.checkProcesses(now);
     if (!this.provider.holdsFilesOpen) return;
-    for (const session of this.sessions.values()) if (session.isOpen) this.recheckFiles(session);
+    for (const session of this.sessions.values()) if (session.isOpen) this.files.recheckFiles(session);
   }
 
   private checkProcesses(now: number): void {
@@ -161,7 +162,8 @@ export class AgentTracker {
     for (const [id, session] of this.sessions) {
       const wasOpen = session.presence !== null;
       // A closed session's own folders were not watched, and a closing one writes its last lines.
-      if (session.setPresences(bySession.get(id) ?? [], now) && wasOpen !== bySession.has(id)) this.recheck(session);
+      if (session.setPresences(bySession.get(id) ?? [], now) && wasOpen !== bySession.has(id))
+        this.files.recheck(session);
     }
   }
 
@@ -189,7 +191,7 @@ export class AgentTracker {
         this.checkProcesses(now);
       } else {
         catalog.list(folder);
-        if (name === null) this.recheckFolder(folder);
+        if (name === null) this.files.recheckFolder(folder);
       }
     }
   }
@@ -198,7 +200,7 @@ export class AgentTracker {
   work(): void {
     for (const id of this.reshaped) {
       const session = this.sessions.get(id);
-      if (session) this.syncFiles(session);
+      if (session) this.files.sync(session);
       if (!this.wanted.has(id) && this.isOfInterest(id)) {
         this.follow(id);
         this.wanted.add(id);
@@ -209,10 +211,9 @@ export class AgentTracker {
       this.follow(this.latest.id);
       this.wanted.add(this.latest.id);
     }
-    this.queue.takeTurn(({ file }, outcome) => {
-      if (outcome === 'missing') for (const { catalog } of this.roots) catalog.list(dirname(file.path));
-      this.sessions.get(file.sessionId)?.invalidate();
-      for (const fork of this.forks.get(file.sessionId) ?? []) this.sessions.get(fork)?.invalidate();
+    this.files.work((id) => {
+      this.sessions.get(id)?.invalidate();
+      for (const fork of this.forks.get(id) ?? []) this.sessions.get(fork)?.invalidate();
     });
   }
 
@@ -278,7 +279,7 @@ export class AgentTracker {
   }
 
   filesOf(id: string): CatalogFile[] {
-    return this.roots.flatMap(({ catalog }) => catalog.filesOf(id));
+    return this.files.filesOf(id);
   }
 
   private isOfInterest(id: string): boolean {
@@ -307,11 +308,11 @@ export class AgentTracker {
     session.source = source;
     session.invalidate();
     this.sessions.set(id, session);
-    this.syncFiles(session);
+    this.files.sync(session);
   }
 
   private release(session: FollowedSession): void {
-    for (const file of session.files.values()) this.queue.remove(file);
+    this.files.release(session);
     this.sessions.delete(session.id);
     this.wanted.delete(session.id);
   }
@@ -323,53 +324,10 @@ export class AgentTracker {
     if (!this.sessions.has(parentId)) this.follow(parentId);
   }
 
-  private syncFiles(session: FollowedSession): void {
-    const present = new Map(this.filesOf(session.id).map((file) => [file.path, file]));
-    for (const [path, file] of session.files) {
-      if (present.has(path)) continue;
-      session.files.delete(path);
-      this.queue.remove(file);
-      session.invalidate();
-    }
-    for (const [path, file] of present) {
-      if (session.files.has(path)) continue;
-      const followed = new FollowedFile(file, this.provider, this.surroundings.table);
-      session.files.set(path, followed);
-      // A sub-agent that turns up after a clear was not cut short in the session before.
-      if (file.thread !== null && session.presence?.switchedAt)
-        for (const other of this.sessions.values())
-          if (!other.presence && other.threads().has(file.thread)) other.invalidate();
-      this.enqueue(session, followed);
-    }
-  }
-
   private touch({ sessionId, path }: CatalogFile): void {
     const session = this.sessions.get(sessionId);
     const file = session?.files.get(path);
-    if (session && file) this.enqueue(session, file);
+    if (session && file) this.files.enqueue(session, file);
     if (!this.wanted.has(sessionId)) this.reshaped.add(sessionId);
-  }
-
-  private recheck(session: FollowedSession): void {
-    for (const { catalog } of this.roots) for (const folder of catalog.foldersOf(session.id)) catalog.list(folder);
-    this.recheckFiles(session);
-  }
-
-  private recheckFiles(session: FollowedSession): void {
-    for (const file of session.files.values()) if (!file.state || file.hasChanged()) this.enqueue(session, file);
-  }
-
-  private recheckFolder(folder: string): void {
-    for (const session of this.sessions.values()) {
-      for (const [path, file] of session.files) {
-        if (file.state && dirname(path) === folder && file.hasChanged()) this.enqueue(session, file);
-      }
-    }
-  }
-
-  private enqueue({ presence }: FollowedSession, file: FollowedFile): void {
-    const waits = presence?.status === 'permission' || presence?.status === 'question';
-    const firstRead = presence ? (waits ? Urgency.waiting : Urgency.open) : Urgency.background;
-    this.queue.add(file, file.state ? Urgency.append : firstRead);
   }
 }
