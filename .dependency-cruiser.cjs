@@ -1,5 +1,5 @@
 const PURE = '^src/(core/(advisor|detail|fleet|model|usage|view)/|format\\.ts)';
-const SHARED = '^src/(api|protocol|readerProtocol|projectsProtocol|format)\\.ts';
+const SHARED = '^src/(protocol/|(api|format)\\.ts)';
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {

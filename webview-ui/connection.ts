@@ -7,7 +7,7 @@ import type {
   SettingsMessage,
   SettingsPage,
 } from '../src/protocol';
-import type { ReaderMessage } from '../src/readerProtocol';
+import type { ReaderMessage } from '../src/protocol/reader';
 
 interface VsCodeApi {
   postMessage(intent: Intent): void;

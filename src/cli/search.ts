@@ -3,7 +3,7 @@ import { Needle } from '../core/search/needle';
 import { Search, type Hit } from '../core/search/search';
 import { folderName } from '../core/view/wording';
 import { clock, grouped } from '../format';
-import type { Match } from '../readerProtocol';
+import type { Match } from '../protocol/reader';
 import { createEngine } from './engine';
 import type { Host } from './host';
 import { reportProblems } from './problems';

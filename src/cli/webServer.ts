@@ -19,7 +19,7 @@ import { BoardFeed } from '../core/view/board';
 import { readQuestion } from '../core/view/questions';
 import { markRead, readMarksFrom, type ReadMarks } from '../core/view/readMarks';
 import type { Answer, HostMessage } from '../protocol';
-import type { ThreadAddress } from '../readerProtocol';
+import type { ThreadAddress } from '../protocol/reader';
 
 const LOOPBACK = '127.0.0.1';
 /** A page that a hostile site has pointed at this address still sends that site's name. The port may be a tunnel's. */

@@ -1,5 +1,5 @@
 import type { Answer, Question } from '../protocol';
-import type { ExportCursor, ThreadAddress } from '../readerProtocol';
+import type { ExportCursor, ThreadAddress } from '../protocol/reader';
 
 type Ask = (question: Question, reply: (answer: Answer) => void) => () => void;
 

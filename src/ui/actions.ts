@@ -1,4 +1,4 @@
-import type { Row } from '../projectsProtocol';
+import type { Row } from '../protocol/projects';
 import type { Agents } from './agents';
 
 export type Action = 'resume' | 'read' | 'rename' | 'archive' | 'unarchive' | 'delete';

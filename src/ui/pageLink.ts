@@ -5,7 +5,7 @@ import { asNumber, asObject, type JsonObject } from '../core/model/json';
 import { readQuestion } from '../core/view/questions';
 import { readPlace } from '../core/view/readerQuestions';
 import type { Answer, AnswerMessage, DetailView, Question } from '../protocol';
-import type { ReaderPlace } from '../readerProtocol';
+import type { ReaderPlace } from '../protocol/reader';
 import { asToastText } from './plainText';
 
 export interface PageHost {

@@ -6,7 +6,7 @@ import { asObject, asText, type JsonObject } from '../core/model/json';
 import { oneLine } from '../core/model/text';
 import { pageHtml } from '../core/page';
 import { readThread } from '../core/view/readerQuestions';
-import type { ReaderMessage, ReaderPlace, ThreadAddress } from '../readerProtocol';
+import type { ReaderMessage, ReaderPlace, ThreadAddress } from '../protocol/reader';
 import type { Fleet } from './fleet/fleet';
 import { askWhereToSave, attempt, PageLink, type PageHost } from './pageLink';
 import { withoutIcons } from './plainText';

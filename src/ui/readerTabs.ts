@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { readPlace } from '../core/view/readerQuestions';
-import type { ReaderPlace } from '../readerProtocol';
+import type { ReaderPlace } from '../protocol/reader';
 import type { Fleet } from './fleet/fleet';
 import type { PageHost } from './pageLink';
 import { ReaderTab } from './readerTab';

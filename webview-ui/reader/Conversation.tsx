@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo } from 'preact/hooks';
-import type { ConversationHead, Item, ReaderPlace, Slice } from '../../src/readerProtocol';
+import type { ConversationHead, Item, ReaderPlace, Slice } from '../../src/protocol/reader';
 import { DISCONNECTED } from '../connection';
 import { Icon } from '../Icon';
 import { NoticeView } from '../NoticeView';

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { moment } from '../../src/format';
-import type { ConversationHead, Item, ReaderPlace, ThreadAddress } from '../../src/readerProtocol';
+import type { ConversationHead, Item, ReaderPlace, ThreadAddress } from '../../src/protocol/reader';
 import type { Connection } from '../connection';
 import { Icon } from '../Icon';
 import { highlight } from './highlight';

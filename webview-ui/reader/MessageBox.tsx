@@ -1,4 +1,4 @@
-import type { ConversationHead } from '../../src/readerProtocol';
+import type { ConversationHead } from '../../src/protocol/reader';
 import { Icon } from '../Icon';
 import type { ReaderStore } from './store';
 

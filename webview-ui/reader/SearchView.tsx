@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { counted, grouped, moment, percent } from '../../src/format';
-import type { Match, ReaderPlace, SearchFilter, SearchResults } from '../../src/readerProtocol';
+import type { Match, ReaderPlace, SearchFilter, SearchResults } from '../../src/protocol/reader';
 import { DISCONNECTED } from '../connection';
 import { NoticeView } from '../NoticeView';
 import { Pending } from '../Pending';

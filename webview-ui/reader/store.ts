@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import type { ReaderPlace } from '../../src/readerProtocol';
+import type { ReaderPlace } from '../../src/protocol/reader';
 import type { Connection } from '../connection';
 
 const NEW_SEARCH: ReaderPlace = {

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Answer } from '../../src/protocol';
-import type { ConversationHead, Item, Slice, Stretch, ThreadAddress } from '../../src/readerProtocol';
+import type { ConversationHead, Item, Slice, Stretch, ThreadAddress } from '../../src/protocol/reader';
 import type { Connection } from '../connection';
 
 export interface Loaded {

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Slice } from '../../src/readerProtocol';
+import type { Slice } from '../../src/protocol/reader';
 import { topOfFound } from './highlight';
 
 /** In pixels. This near the end, the view follows what comes. */

@@ -1,5 +1,5 @@
 import type { Answer } from '../../protocol';
-import type { ConversationHead, ExportCursor, ReaderQuestion } from '../../readerProtocol';
+import type { ConversationHead, ExportCursor, ReaderQuestion } from '../../protocol/reader';
 import type { Engine } from '../engine';
 import { causeOf, isMissing } from '../io/errors';
 import { lineAt, TranscriptPages } from '../io/transcriptPages';

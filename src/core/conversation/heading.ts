@@ -5,7 +5,7 @@ import type { ThreadEvent } from '../model/events';
 import type { Session } from '../model/session';
 import { oneLine } from '../model/text';
 import { titleOf } from '../view/wording';
-import type { ConversationHead } from '../../readerProtocol';
+import type { ConversationHead } from '../../protocol/reader';
 import { threadsOf } from './threads';
 
 export interface Heading {

@@ -1,5 +1,5 @@
 import { diffLines } from 'diff';
-import type { Item } from '../../readerProtocol';
+import type { Item } from '../../protocol/reader';
 import type { PageLine } from '../io/transcriptPages';
 import type { Narration, Narrator, Passage } from '../model/passage';
 import { printableLines } from '../model/text';

@@ -1,7 +1,7 @@
 // A conversation as a Markdown file. Whatever shows the file must find in it no HTML, no remote image, and no link
 // but to a web page.
 import { date, clock } from '../../format';
-import type { Item } from '../../readerProtocol';
+import type { Item } from '../../protocol/reader';
 
 const FENCE = /^(\s*)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#-]*)/;
 /** What is harmless as it stands, and then what is not. A bar could end a table's cell in the middle of code. */

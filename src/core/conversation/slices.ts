@@ -1,4 +1,4 @@
-import type { Item, Slice, Stretch } from '../../readerProtocol';
+import type { Item, Slice, Stretch } from '../../protocol/reader';
 import { linesOf, type PageLine, type TranscriptPages } from '../io/transcriptPages';
 import type { Narrator } from '../model/passage';
 import { itemsOf } from './items';

@@ -1,4 +1,4 @@
-import type { ThreadAddress } from '../../readerProtocol';
+import type { ThreadAddress } from '../../protocol/reader';
 import type { CatalogFile } from '../io/catalog';
 import type { AgentTracker } from '../live/agentTracker';
 import type { ThreadId } from '../model/events';

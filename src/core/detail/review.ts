@@ -1,4 +1,4 @@
-import type { Row } from '../../projectsProtocol';
+import type { Row } from '../../protocol/projects';
 import { roundUp, type FindingKind } from '../advisor/roundUp';
 import { maxBy } from '../advisor/rule';
 import type { Calendar } from '../model/days';

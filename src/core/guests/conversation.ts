@@ -1,5 +1,5 @@
 import type { Answer } from '../../protocol';
-import type { ConversationHead, Item, Stretch } from '../../readerProtocol';
+import type { ConversationHead, Item, Stretch } from '../../protocol/reader';
 import type { ConversationQuestion } from '../conversation/conversations';
 import { itemsOf } from '../conversation/items';
 import { fileNameFor, markdownHeading, markdownOf } from '../conversation/markdown';

@@ -2,7 +2,7 @@
 import type { Agent, AgentProvider, Launcher, ReportedSession } from '../../api';
 import { SECOND } from '../../format';
 import type { Answer } from '../../protocol';
-import type { ConversationHead } from '../../readerProtocol';
+import type { ConversationHead } from '../../protocol/reader';
 import type { ConversationQuestion } from '../conversation/conversations';
 import { FolderWatchers } from '../io/folderWatchers';
 import type { Change } from '../keeping/errand';

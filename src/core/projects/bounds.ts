@@ -1,4 +1,4 @@
-import type { Bounds, Row } from '../../projectsProtocol';
+import type { Bounds, Row } from '../../protocol/projects';
 import { isSamePath, isWithin } from '../io/paths';
 
 /** A session whose worktree is gone falls to its repository. */

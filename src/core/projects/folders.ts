@@ -1,4 +1,4 @@
-import type { FolderRow, Folders, FoldersQuestion } from '../../projectsProtocol';
+import type { FolderRow, Folders, FoldersQuestion } from '../../protocol/projects';
 import { isFolder, isWithin, realPath } from '../io/paths';
 import { Repositories } from '../io/repositories';
 import { oneLine } from '../model/text';

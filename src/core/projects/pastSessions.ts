@@ -1,4 +1,4 @@
-import type { Past, PastQuestion } from '../../projectsProtocol';
+import type { Past, PastQuestion } from '../../protocol/projects';
 import type { Engine } from '../engine';
 import { realPath } from '../io/paths';
 import type { Library } from '../live/library';

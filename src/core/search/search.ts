@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { counted, DAY } from '../../format';
-import type { Match, PassageKind } from '../../readerProtocol';
+import type { Match, PassageKind } from '../../protocol/reader';
 import { headingOf, type Heading } from '../conversation/heading';
 import { threadsOf, type StoredThread } from '../conversation/threads';
 import type { Engine } from '../engine';

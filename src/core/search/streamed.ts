@@ -1,5 +1,5 @@
 import type { Answer } from '../../protocol';
-import type { ReaderQuestion } from '../../readerProtocol';
+import type { ReaderQuestion } from '../../protocol/reader';
 import type { Engine } from '../engine';
 import { causeOf } from '../io/errors';
 import { parseDay } from '../model/days';

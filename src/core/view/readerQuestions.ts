@@ -1,4 +1,4 @@
-import type { ReaderPlace, ReaderQuestion, SearchFilter, Stretch, ThreadAddress } from '../../readerProtocol';
+import type { ReaderPlace, ReaderQuestion, SearchFilter, Stretch, ThreadAddress } from '../../protocol/reader';
 import { asNumber, asObject, asText, type JsonObject } from '../model/json';
 
 /** Enough to scroll through, and few enough to cross threads unnoticed. */

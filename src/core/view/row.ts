@@ -1,4 +1,4 @@
-import type { Row } from '../../projectsProtocol';
+import type { Row } from '../../protocol/projects';
 import { keyOf, type Session } from '../model/session';
 import { costOf, levelOf, percentOf, statusOf, titleOf } from './wording';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { realPath } from '../../core/io/paths';
 import { asObject, asText } from '../../core/model/json';
-import type { FolderRow } from '../../projectsProtocol';
+import type { FolderRow } from '../../protocol/projects';
 import type { App } from '../app';
 import { launch } from '../fleet/commands';
 import { browseForFolder } from '../folders';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { folderName } from '../../core/view/wording';
-import type { FolderRow } from '../../projectsProtocol';
+import type { FolderRow } from '../../protocol/projects';
 import type { App } from '../app';
 import { launch } from '../fleet/commands';
 import { browseForFolder } from '../folders';

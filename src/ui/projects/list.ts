@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { matches } from '../../core/view/row';
 import { folderName } from '../../core/view/wording';
 import { age, grouped } from '../../format';
-import type { Bounds } from '../../projectsProtocol';
+import type { Bounds } from '../../protocol/projects';
 import type { Action } from '../actions';
 import type { App } from '../app';
 import { withoutIcons } from '../plainText';

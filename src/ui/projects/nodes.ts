@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { oneLine, relativeTo } from '../../core/model/text';
 import { moment } from '../../format';
-import type { FolderRow } from '../../projectsProtocol';
+import type { FolderRow } from '../../protocol/projects';
 import { asMarkdownText, withoutIcons } from '../plainText';
 import { iconOf, type SessionRow } from './rows';
 

@@ -1,6 +1,6 @@
 import { folderName, projectNames } from '../../core/view/wording';
 import { grouped, percent } from '../../format';
-import type { FolderRow, Folders } from '../../projectsProtocol';
+import type { FolderRow, Folders } from '../../protocol/projects';
 import type { Answer, Question } from '../../protocol';
 import type { App } from '../app';
 import type { Node, Section } from './nodes';

@@ -4,7 +4,7 @@ import { FolderWatchers } from '../../core/io/folderWatchers';
 import { expandHome, realPath } from '../../core/io/paths';
 import { asObject, asObjects, asText } from '../../core/model/json';
 import { Favourites } from '../../core/projects/favourites';
-import type { FoldersQuestion } from '../../projectsProtocol';
+import type { FoldersQuestion } from '../../protocol/projects';
 import type { App } from '../app';
 import { workspacePaths } from '../folders';
 

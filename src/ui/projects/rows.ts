@@ -4,7 +4,7 @@ import { holds } from '../../core/projects/bounds';
 import { inStartOrder } from '../../core/view/board';
 import { rowOf } from '../../core/view/row';
 import { age, MINUTE } from '../../format';
-import type { Bounds, Past, Row } from '../../projectsProtocol';
+import type { Bounds, Past, Row } from '../../protocol/projects';
 import { actionsOn, type Action } from '../actions';
 import type { App } from '../app';
 

@@ -9,7 +9,7 @@ import { leaveHandoff, takeHandoff, type Handoff } from '../../core/projects/han
 import { readLaunchLink } from '../../core/projects/launchLink';
 import { newestOf } from '../../core/view/focus';
 import { SECOND } from '../../format';
-import type { Bounds } from '../../projectsProtocol';
+import type { Bounds } from '../../protocol/projects';
 import type { App } from '../app';
 import { confirm, mayAct } from '../fleet/commands';
 import { pickProvider } from '../fleet/launchPicker';

@@ -1,5 +1,5 @@
 // The protocol's part for search and the conversation view. Types only. Times are epoch milliseconds.
-import type { Passage } from './api';
+import type { Passage } from '../api';
 
 export type PassageKind = Passage['kind'];
 
