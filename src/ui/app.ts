@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { lookoutHome } from '../core/config';
 import { EngineThread, type EngineSetup } from '../core/engineThread';
-import { followingProcesses, reordered, type Arrangement } from '../core/fleet/arrangement';
+import { followingProcesses, type Arrangement } from '../core/fleet/arrangement';
 import { Overlay } from '../core/fleet/overlay';
 import { windowOf } from '../core/fleet/whereabouts';
 import { Claims } from '../core/io/claims';
 import { isFolder } from '../core/io/paths';
-import { asText, type JsonObject } from '../core/model/json';
 import { keyOf, type Session } from '../core/model/session';
 import { NOTHING_YET, type Snapshot } from '../core/model/snapshot';
 import { oneLine } from '../core/model/text';
@@ -19,12 +18,10 @@ import { cardOrder, type Viewpoint } from '../core/view/board';
 import { newestOf } from '../core/view/focus';
 import { limitRowsOf } from '../core/view/limits';
 import { Workspace } from '../core/workspace';
-import type { Answer, CardCommand, Question } from '../protocol';
 import { actionsOn } from './actions';
 import { AdviceAlerts } from './adviceAlerts';
 import { Agents, type Launchable } from './agents';
 import { Alerts } from './alerts';
-import type { BoardHost } from './boardPage';
 import { CardMemory } from './cardMemory';
 import { DashboardTab } from './dashboard';
 import { Fleet } from './fleet/fleet';
@@ -33,6 +30,7 @@ import { Starter } from './fleet/starter';
 import { FloatingPanel } from './floatingPanel';
 import { workspacePaths } from './folders';
 import { Log } from './log';
+import { hostForPages } from './pageHost';
 import { PullRequests } from './pullRequests';
 import { ReaderTabs } from './readerTabs';
 import { affectsRoots, extraRoots, showsLimitsOf } from './settings';
@@ -42,20 +40,6 @@ import { Sidebar } from './sidebar';
 import { StatusBar } from './statusBar';
 import { Terminals } from './terminals';
 import { offerTour } from './tour';
-
-const CARD_COMMANDS: readonly CardCommand[] = [
-  'newSession',
-  'newShell',
-  'maximise',
-  'rename',
-  'pin',
-  'clear',
-  'close',
-  'cancelHeld',
-  'openPullRequest',
-  'resume',
-  'showProjects',
-];
 
 /** One window's Lookout: it takes snapshots from the engine and keeps every surface in step with them. */
 export class App implements vscode.Disposable {
@@ -102,21 +86,7 @@ export class App implements vscode.Disposable {
     const machine = { env, home, platform: process.platform };
     const render = () => this.render();
     this.agents = new Agents(assets, (news) => this.engine.tell(news));
-    const pages: BoardHost = {
-      assets,
-      ready: render,
-      act: (intent) => this.act(intent),
-      ask: (question, reply) => this.ask(question, reply),
-      send: (id, text) => {
-        const member = vscode.workspace.isTrusted ? this.fleet.memberOf(id) : undefined;
-        member?.outbox?.send(text, text);
-        member?.terminal?.show(true);
-      },
-      canResume: (id) =>
-        vscode.workspace.isTrusted &&
-        this.agents.launchable.some((agent) => id.startsWith(`${agent.id}:`) && agent.launcher.resumes),
-      openReader: (place) => void this.reader.open(place),
-    };
+    const pages = hostForPages(this, assets, render);
     const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
     this.setup = new SetupLink(host, (error) => this.log.error(error));
     this.sidebar = new Sidebar(pages, () => void offerTour(context, claims));
@@ -208,24 +178,6 @@ export class App implements vscode.Disposable {
   dispose(): void {
     this.engine.dispose();
     for (const subscription of this.subscriptions) subscription.dispose();
-  }
-
-  /** The engine answers all but what only a guest knows. */
-  private ask(question: Question, reply: (answer: Answer) => void): () => void {
-    if (question.type === 'conversation' || question.type === 'item' || question.type === 'markdown') {
-      const guest = this.agents.guest(question.id);
-      if (guest?.isReadable) return guest.ask(question, () => this.sessionOf(question.id), reply);
-    }
-    return this.engine.ask(question, reply);
-  }
-
-  private act({ type, id, ids, command, text }: JsonObject): void {
-    const session = asText(id);
-    if (type === 'open' && session) this.open(session);
-    if (type === 'reorder' && Array.isArray(ids))
-      this.arrange((arrangement) => reordered(arrangement, ids.map(String)));
-    const known = type === 'command' && CARD_COMMANDS.find((name) => name === command);
-    if (known) void vscode.commands.executeCommand(`lookout.${known}`, { session, text });
   }
 
   private configure(): void {
