@@ -8,9 +8,8 @@ import { diagnose, diagnosticsText } from '../core/view/diagnostics';
 import type { Feature } from '../hooks/setup';
 import type { App } from './app';
 import { fleetCommands } from './fleet/commands';
+import { showReadOnly } from './readOnlyText';
 import { showTour } from './tour';
-
-const DIAGNOSTICS = vscode.Uri.parse('lookout:Lookout Diagnostics');
 
 const commands = {
   ...fleetCommands,
@@ -87,7 +86,6 @@ async function showDetail(app: App, menuContext?: unknown): Promise<void> {
   await (id ? app.sidebar.showDetail(id) : app.sidebar.focus());
 }
 
-/** A read-only document, so that closing it asks nothing. Each report has an address of its own, since they are cached. */
 async function showDiagnostics(app: App): Promise<void> {
   const versions = {
     Lookout: version,
@@ -95,15 +93,7 @@ async function showDiagnostics(app: App): Promise<void> {
     Node: process.versions.node,
     [process.platform]: process.arch,
   };
-  const text = diagnosticsText(diagnose(app.snapshot, versions));
-  const provider = vscode.workspace.registerTextDocumentContentProvider(DIAGNOSTICS.scheme, {
-    provideTextDocumentContent: () => text,
-  });
-  try {
-    await vscode.window.showTextDocument(DIAGNOSTICS.with({ query: String(Date.now()) }));
-  } finally {
-    provider.dispose();
-  }
+  await showReadOnly('Lookout Diagnostics', diagnosticsText(diagnose(app.snapshot, versions)));
 }
 
 async function showMenu(app: App): Promise<void> {

@@ -12,9 +12,8 @@ import {
   type Target,
 } from '../../hooks/setup';
 import { asToastText, withoutIcons } from '../plainText';
+import { showReadOnly } from '../readOnlyText';
 import { contextOf, pickTarget, targetsOf, type SetupHost } from './host';
-
-const SCHEME = 'lookout-preview';
 
 const STATES: Record<Feature, { on: string; off: string }> = {
   statusline: { on: 'The status line is wrapped', off: 'The status line is not wrapped' },
@@ -43,12 +42,8 @@ export async function switchFeature(host: SetupHost, feature: Feature, on: boole
 
 /** The question is no dialog, so that the change and the script can be scrolled while it is open. */
 async function confirm(plan: Plan): Promise<boolean> {
-  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${plan.title}.md`, query: String(Date.now()) });
-  const provider = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-    provideTextDocumentContent: () => previewText(plan),
-  });
+  const uri = await showReadOnly(`/${plan.title}.md`, previewText(plan));
   try {
-    await vscode.window.showTextDocument(uri);
     const agree = { label: `$(check) ${plan.title}`, description: withoutIcons(plan.file) };
     const placeHolder = 'Nothing is written until you agree. Press Escape to cancel.';
     return (await vscode.window.showQuickPick([agree], { placeHolder, ignoreFocusOut: true })) !== undefined;
@@ -57,7 +52,6 @@ async function confirm(plan: Plan): Promise<boolean> {
     await vscode.window.tabGroups.close(
       tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString()),
     );
-    provider.dispose();
   }
 }
 
