@@ -58,9 +58,6 @@ describe('detail, advice and the dashboard, with the real Claude Code in a real 
     await editor.type('Fix it #work');
     await until(async () => (await sidebar.locator('.card[data-look=idle] [data-icon=done]').count()) === 2);
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-advice');
-  });
   after(() => sandbox.dispose());
 
   it('opens the detail from a card’s menu, with its sub-agents, their work and the files', async () => {

@@ -52,9 +52,6 @@ describe('alerts, pull requests, the floating panel and the tour in a real VS Co
     working('Failed before').fail(400, 'Bad request').announce('idle');
     editor = await Editor.start(sandbox, { folder: shop, offersTour: true });
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-alerts');
-  });
   after(() => sandbox.dispose());
 
   it('says nothing on start-up', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { assertAccessible, screenshot } from '../support/browser';
 import { lookout } from '../support/cli';
 import { Editor } from '../support/editor';
@@ -58,9 +59,6 @@ describe('the real Codex beside the real Claude Code, in a real VS Code', () => 
     });
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');
-  });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-codex');
   });
   after(() => sandbox.dispose());
 
@@ -135,6 +133,8 @@ describe('the real Codex beside the real Claude Code, in a real VS Code', () => 
   });
 
   it('follows the terminal to a new thread, and sees a plan offered and put aside', async () => {
+    // A thread that opens within two seconds of another is taken for its reviewer until it has a prompt.
+    await sleep(2000);
     await editor.type('/new');
     await editor.terminalShows(/Where should the new conversation run/);
     await editor.press('Enter');

@@ -51,9 +51,6 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-fleet');
-  });
   after(() => sandbox.dispose());
 
   it('starts nothing on opening, and shows a missing CLI as a failed card with the fix', async () => {
@@ -378,14 +375,15 @@ describe('a fleet started from Lookout, with the real Claude Code in a real VS C
     const workspace = join(sandbox.home, 'both.code-workspace');
     writeFileSync(workspace, JSON.stringify({ folders: [{ path: api }, { path: gone }] }));
     await editor.open(workspace);
-    await editor.command('Lookout: Show Sessions');
-    sidebar = await editor.webview('h1');
-    await inList();
     const startIn = async (name) => {
-      await editor.page.keyboard.press('Control+Alt+p');
+      await editor.command('Lookout: New Session');
       await editor.page.locator('.quick-input-list .monaco-list-row', { hasText: name }).click();
     };
+    // Before the sidebar opens: a webview that is still loading takes the focus, which closes a picker.
     await startIn('api');
+    await inTerminal();
+    await editor.command('Lookout: Show Sessions');
+    sidebar = await editor.webview('h1');
     await shows('New session', 'dialog', /start-up dialog/);
     await until(async () => (await editor.badge()) === '1');
     rmSync(gone, { recursive: true });

@@ -62,9 +62,6 @@ describe('live cards, with the real Claude Code in a real VS Code and no hooks',
     claude = setUpClaude(sandbox, await startMessagesApi(sandbox, script, titles), [shop, api]);
     editor = await Editor.start(sandbox, { folder: shop, env: claude.env });
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-liveCards');
-  });
   after(() => sandbox.dispose());
 
   it('raises the badge for a session in tmux before the sidebar was ever opened', async () => {

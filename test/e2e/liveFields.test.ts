@@ -70,9 +70,6 @@ describe('opt-in live fields, with the real Claude Code in a real VS Code', () =
     sidebar = await editor.webview('h1');
     await sidebar.getByText('No open sessions').waitFor();
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-live-fields');
-  });
   after(() => sandbox.dispose());
 
   it('shows no limits and makes no offer until a turn has ended', async () => {

@@ -77,9 +77,6 @@ describe('the Projects view, with the real Claude Code in a workspace of two rep
     await editor.command('Lookout: Show Projects');
     await page.locator('.pane-header[aria-label^="Sessions"]').click();
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(page, 'failure-projects');
-  });
   after(() => sandbox.dispose());
 
   it('has every folder, with its worktrees and its sessions', async () => {

@@ -47,9 +47,6 @@ describe('providers from other extensions, in a real VS Code', () => {
     sidebar = await editor.webview('.card');
     tree = new Tree(editor);
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-providers');
-  });
   after(() => sandbox.dispose());
 
   it('gives the example’s session a live card, with its detail', async () => {

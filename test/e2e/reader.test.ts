@@ -46,9 +46,6 @@ describe('search and the conversation, with the real Claude Code in a real VS Co
     await sidebar.getByRole('button', { name: 'New Session' }).click();
     await prompt('Look at the sizes #one', 'Check the sizes', 'idle');
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-reader');
-  });
   after(() => sandbox.dispose());
 
   it('finds a phrase of a real session, and opens the conversation there', async () => {

@@ -19,9 +19,6 @@ describe('Lookout’s surfaces in a real VS Code', () => {
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');
   });
-  afterEach(async function () {
-    if (this.currentTest.isFailed()) await screenshot(editor.page, 'failure-surfaces');
-  });
   after(() => sandbox.dispose());
 
   it('says where it looked when there is nothing to show', async () => {

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { name, version } from '../../package.json';
@@ -120,6 +120,7 @@ export class Editor {
 
   /** A folder, or a `.code-workspace` file. */
   async open(path) {
+    const isNewWorkspace = path.endsWith('.code-workspace') && path !== this.path;
     this.path = path;
     const place = {
       [path.endsWith('.code-workspace') ? 'workspace' : 'folder']: path,
@@ -127,6 +128,13 @@ export class Editor {
     };
     await this.page.goto(`http://${this.host}/?${new URLSearchParams(place)}`);
     await this.activityIcon.waitFor({ timeout: 60_000 });
+    // VS Code can miss its own first reading of a remote workspace file, and then has no folders until the file changes.
+    if (isNewWorkspace)
+      await until(async () => {
+        appendFileSync(path, '\n');
+        await this.page.locator('.explorer-folders-view .monaco-list-row').first().waitFor({ timeout: 1000 });
+        return true;
+      });
   }
 
   /** Quits, which ends every terminal, and starts again. */
