@@ -64,7 +64,7 @@ describe('opt-in live fields, with the real Claude Code in a real VS Code', () =
     writeFileSync(settingsFile, ORIGINAL);
     const api = await startMessagesApi(sandbox, script, titles, { headers: limitHeaders(...WINDOWS) });
     claude = setUpClaude(sandbox, api, [shop], { subscriber: true });
-    editor = await Editor.start(sandbox, { folder: shop });
+    editor = await Editor.start(sandbox, { folder: shop, settings: { 'lookout.alerts.finished': false } });
     await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await editor.command('Lookout: Show Sessions');
     sidebar = await editor.webview('h1');

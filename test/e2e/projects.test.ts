@@ -248,6 +248,8 @@ describe('the Projects view, with the real Claude Code in a workspace of two rep
       await answer(choice);
     }
     await until(() => running().some(({ cwd }) => cwd === shop));
+    // Until it has started, its terminal may take the focus, which closes any menu.
+    await editor.terminalShows(/~\/shop[^]*❯/);
   });
 
   it('starts a session in a new window, where the same command then goes to it', async () => {
