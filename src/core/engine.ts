@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { SECOND } from '../format';
 import { DEFAULT_CONFIG, loadConfig } from './config';
 import type { Dossier } from './detail/dossier';
@@ -233,9 +234,11 @@ export class Engine {
       else tracker.poll(now);
       void tracker.consult()?.then(() => this.wake());
     }
-    for (const folder of this.polled) this.hint(folder, null);
+    // Most people lack one agent's folder for good, and should not pay for it every second.
+    const polled = this.polled.filter((folder) => existsSync(folder));
+    for (const folder of polled) this.hint(folder, null);
     const expired = this.guests.hasLostOne || this.trackers.some((tracker) => tracker.expiresAt <= now);
-    if (sweeps || expired || this.isBusy || this.polled.length > 0) this.wake();
+    if (sweeps || expired || this.isBusy || polled.length > 0) this.wake();
   }
 
   private wake(): void {

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import sinon from 'sinon';
 import { LineTail } from '../../src/core/io/lineTail';
 import { FollowedFile } from '../../src/core/live/followedFile';
 import { claude } from '../../src/core/providers/claude';
@@ -184,6 +185,20 @@ describe('tailing', () => {
     const { sessions, roots } = sandbox.read();
     assertHas(sessions, [a]);
     assert.deepEqual(roots[0].problems, [{ path, message: 'too many symbolic links encountered' }]);
+  });
+
+  it('rests while one agent has no folder, and notices when it gets one', async () => {
+    const clock = sinon.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    sandbox.onDispose(() => clock.restore());
+    const session = sandbox.session().announce('idle');
+    const live = sandbox.watch();
+    await live.until(session, () => true);
+    const hints = live.engine.trackers.map((tracker) => sinon.spy(tracker, 'hint'));
+    clock.tick(5000);
+    assert.ok(hints.every(({ notCalled }) => notCalled));
+    mkdirSync(sandbox.codexRoot);
+    clock.tick(1000);
+    await until(() => live.snapshots.at(-1).roots.length === 2);
   });
 
   it('writes nothing to the agent’s folder', async () => {
