@@ -20,10 +20,10 @@ export async function findSession(host: Host, idPrefix: string): Promise<{ dossi
   if (matches.length === 0) {
     const unknown = `no session's id starts with "${idPrefix}"; "lookout sessions --all" lists them`;
     const nearest = nearestTo(idPrefix, engine);
-    throw new Error([nearest.length > 0 ? `${unknown}. The nearest:` : unknown, ...nearest].join('\n'));
+    throw new AggregateError([nearest.length > 0 ? `${unknown}. The nearest:` : unknown, ...nearest]);
   }
   const candidates = matches.slice(0, MOST_CANDIDATES).map(({ session }) => `  ${session.id}  ${titleOf(session)}`);
-  throw new Error([`"${idPrefix}" is ambiguous: ${matches.length} sessions match`, ...candidates].join('\n'));
+  throw new AggregateError([`"${idPrefix}" is ambiguous: ${matches.length} sessions match`, ...candidates]);
 }
 
 /** For a mistyped id: those that agree with it in the most places, and among equals the newest. */

@@ -132,7 +132,9 @@ async function main(): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
     } else {
-      stderr.write(`lookout: ${causeOf(error).split('\n').map(printable).join('\n')}\n`);
+      // A message may quote a title or a path, so only a list of messages makes several lines.
+      const lines = error instanceof AggregateError ? (error.errors as unknown[]) : [error];
+      stderr.write(`lookout: ${lines.map(causeOf).map(printable).join('\n')}\n`);
       process.exitCode = FAILURE;
     }
   }

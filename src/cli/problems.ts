@@ -17,8 +17,7 @@ export function problemsOf(roots: readonly RootFindings[]): string[] {
 export function reportProblems(terminal: Terminal, roots: readonly RootFindings[], warnings: readonly string[]): void {
   const problems = problemsOf(roots);
   const isBroken = (root: RootFindings) => root.sessions === 0 && root.problems.some(({ path }) => path === root.path);
-  if (roots.some(isBroken) && roots.every((root) => isBroken(root) || !root.exists))
-    throw new Error(problems.join('\n'));
+  if (roots.some(isBroken) && roots.every((root) => isBroken(root) || !root.exists)) throw new AggregateError(problems);
   for (const problem of [...problems, ...warnings]) terminal.warn(problem);
   const skipped = countSkippedLines(roots);
   if (skipped > 0) terminal.warn(`skipped ${counted(skipped, 'line')}; "lookout doctor" says where and why`);

@@ -91,7 +91,7 @@ export function showSettings(host: Host, options: SetupOptions): void {
 
 function failOn(files: readonly { file: string; problem: string | null }[]): void {
   const problems = new Set(files.flatMap(({ file, problem }) => (problem ? `could not use ${file}: ${problem}` : [])));
-  if (problems.size > 0) throw new Error([...problems].join('\n'));
+  if (problems.size > 0) throw new AggregateError(problems);
 }
 
 export function showScript(host: Host, feature: Feature): void {

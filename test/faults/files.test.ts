@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import sinon from 'sinon';
 import { configPath, loadConfig } from '../../src/core/config';
 import { loadPastedLimits, pastedLimitsPath } from '../../src/core/io/pastedLimits';
+import { TranscriptPages } from '../../src/core/io/transcriptPages';
 import { Favourites } from '../../src/core/projects/favourites';
 import { TranscriptDecoder } from '../../src/core/providers/claude/transcript';
 import { readUsageScreen } from '../../src/core/providers/claude/usageScreen';
@@ -86,6 +87,13 @@ describe('files as tools and crashes leave them', () => {
       for (const { path } of [session, rollout])
         writeFileSync(path, readFileSync(path, 'utf8').replace(REPLY, padding));
       assert.deepEqual(await read(), clean);
+    });
+
+    it('are not unpacked past a limit to be searched or shown', () => {
+      // A Zstandard frame of blocks that each repeat one byte 131,072 times.
+      const bomb = Buffer.from(`28b52ffd0038${'0200100a'.repeat(15_000)}0300100a`, 'hex');
+      writeFileSync(`${rollout.path}.zst`, bomb);
+      assert.throws(() => new TranscriptPages([`${rollout.path}.zst`]), /unpacks to more than 512 MiB/);
     });
 
     it('lose only the line on which a decoder throws', () => {

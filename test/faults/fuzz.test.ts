@@ -17,7 +17,7 @@ import { detailViewOf } from '../../src/core/view/detail';
 import { readMarksFrom } from '../../src/core/view/readMarks';
 import { HOUR, MINUTE } from '../../src/format';
 import { receive, replySchema, VERSION } from '../../src/hooks/relay/protocol';
-import { runs } from '../support/fuzz';
+import { runs, scaled } from '../support/fuzz';
 import { Dice } from '../support/history';
 import { readEveryWay, transcriptsIn } from '../support/readers';
 import { RECORDINGS } from '../support/rollout';
@@ -58,7 +58,8 @@ function assertNumbers(shown) {
   });
 }
 
-describe('fuzzing', () => {
+describe('fuzzing', function () {
+  this.timeout(scaled(60_000));
   let sandbox;
   useSandbox((next) => (sandbox = next));
 
@@ -84,9 +85,8 @@ describe('fuzzing', () => {
     ['Claude Code', FIXTURES, () => sandbox.root],
     ['Codex', RECORDINGS, () => sandbox.codexRoot],
   ]) {
-    it(`${agent}’s recordings, with any values in any fields, are read to the end and shown with real numbers`, async function () {
+    it(`${agent}’s recordings, with any values in any fields, are read to the end and shown with real numbers`, async () => {
       const options = { ...runs(30), endOnFailure: true };
-      this.timeout(options.numRuns * 2000);
       const scenario = fc.constantFrom(...readdirSync(recordings));
       const property = fc.asyncProperty(
         fc.noBias(scenario),

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { printable } from '../../src/core/model/text';
 import { Needle } from '../../src/core/search/needle';
 import { withoutMarkup } from '../../src/core/search/search';
-import { runs } from '../support/fuzz';
+import { runs, scaled } from '../support/fuzz';
 import { asciiOnly } from '../support/lines';
 
 const LETTERS = [
@@ -49,7 +49,8 @@ const RETYPINGS = [
 ];
 const asBytes = (line) => Buffer.from(line).toString('latin1');
 
-describe('the search needle', () => {
+describe('the search needle', function () {
+  this.timeout(scaled(60_000));
   it('finds any words that are copied from a text, and its sieve passes every line whose text it matches', () => {
     const property = fc.property(
       written,

@@ -34,12 +34,7 @@ const STEPS = {
       () => set('cleanupPeriodDays', step),
       () => set('model', `model-${step}`),
     ];
-    try {
-      await applyPlan(plans[writer]());
-    } catch (error) {
-      if (!error.message.includes('something else changed it')) throw error;
-      await STEPS.settings(step);
-    }
+    await applyPlan(plans[writer]());
   },
 
   options: (step) => writeOptions(home, new Map([[option, 5000 + step]])),
@@ -52,9 +47,19 @@ const STEPS = {
   },
 };
 
+/** A writer that is told that another came first has stored nothing, and tries again as a user would. */
+async function take(step) {
+  try {
+    await STEPS[store](step);
+  } catch (error) {
+    if (!/something else changed it|already being held/.test(error.message)) throw error;
+    await take(step);
+  }
+}
+
 async function main() {
   for (let step = from; step <= until; step++) {
-    await STEPS[store](step);
+    await take(step);
     writeSync(1, `${step}\n`);
     // Without a pause, the holder of a lock would take it again before any other could.
     await sleep(store === 'settings' ? 15 : 3);

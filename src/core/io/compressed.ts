@@ -3,6 +3,7 @@ import { causeOf } from './errors';
 import { loadZstd } from './zstdLibrary.cjs';
 
 const LARGEST_GIB = 2;
+const LARGEST_HELD_MIB = 512;
 /** A kilobyte can unpack to 32 MB. */
 const STEP_BYTES = 1024;
 
@@ -31,13 +32,18 @@ export function* unpack(packed: Uint8Array): Generator<Uint8Array, void> {
   }
 }
 
-/** As much of a file as is sound, for reading at any place. It throws only if none is. */
+/** As much of a file as is sound, for reading at any place. It throws if none is, or if it is too large to hold. */
 export function unpackedFile(path: string): Buffer {
   const pieces: Uint8Array[] = [];
+  let room = LARGEST_HELD_MIB * 2 ** 20;
   try {
-    for (const piece of unpack(readFileSync(path))) pieces.push(piece);
+    for (const piece of unpack(readFileSync(path))) {
+      if ((room -= piece.length) < 0) break;
+      pieces.push(piece);
+    }
   } catch (error) {
     if (pieces.length === 0) throw error;
   }
+  if (room < 0) throw new Error(`it unpacks to more than ${LARGEST_HELD_MIB} MiB, which is too much to search or show`);
   return Buffer.concat(pieces);
 }

@@ -14,8 +14,13 @@ export function oneLine(text: string | null | undefined, limit = 200): string | 
   const whole = text.trim();
   const head = whole.slice(0, limit * 4);
   const line = printable(head).replace(/\s+/g, ' ').trim();
-  if (line.length <= limit && head.length === whole.length) return line || null;
-  return `${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  if (line.length <= limit && head.length === whole.length) return copyOf(line) || null;
+  return copyOf(`${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`);
+}
+
+/** V8 keeps a whole text in memory for as long as any slice of it, and joining makes a new one. */
+export function copyOf(slice: string): string {
+  return ` ${slice}`.slice(1);
 }
 
 /** The first line of a Markdown reply that says something, without its markup. */

@@ -1,4 +1,4 @@
-import { printable } from '../model/text';
+import { copyOf, printable } from '../model/text';
 import { literal, sieveOf, type Unit } from './sieve';
 
 const LONGEST_NEEDLE = 1000;
@@ -40,7 +40,7 @@ export class Needle {
     const [start, end] = [match.index, match.index + match[0].length];
     const before = (start > CONTEXT.before ? '…' : '') + text.slice(Math.max(0, start - CONTEXT.before), start);
     const after = text.slice(end, end + CONTEXT.after) + (end + CONTEXT.after < text.length ? '…' : '');
-    const tidy = (part: string) => part.replace(/\s+/g, ' ').replace(/\p{Cs}/gu, '');
+    const tidy = (part: string) => copyOf(part.replace(/\s+/g, ' ').replace(/\p{Cs}/gu, ''));
     return [tidy(before).trimStart(), tidy(match[0]), tidy(after).trimEnd()];
   }
 }

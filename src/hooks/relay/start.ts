@@ -34,7 +34,7 @@ export function throughRelay(
 
 /** For where the relay cannot run. Nothing may be typed into such a terminal. */
 export function withoutRelay({ program, args, cwd, env }: RelayLaunch): TerminalCommand {
-  const expanded = [program, ...args].find((word) => /\$\{.*\}/.test(word));
+  const expanded = [program, ...args, cwd].find((word) => /\$\{.*\}/.test(word));
   if (expanded) throw new Error(`The editor would replace the \${…} in ${expanded}. Rename it, or leave it out.`);
   return { shellPath: program, shellArgs: args, cwd, env };
 }
