@@ -4,6 +4,7 @@ import { berthsFrom, SHELL, storedBerths, type Berth } from '../../core/fleet/be
 import type { Posting } from '../../core/fleet/overlay';
 import { realPath } from '../../core/io/paths';
 import { Repositories } from '../../core/io/repositories';
+import { Processes } from '../../core/io/processes';
 import { HOLD_REASONS } from '../../core/launch/outbox';
 import { keyOf, type Session } from '../../core/model/session';
 import { oneLine } from '../../core/model/text';
@@ -34,13 +35,13 @@ export class Fleet implements vscode.Disposable {
   constructor(
     private readonly state: vscode.Memento,
     private readonly terminals: Terminals,
-    host: Omit<MemberHost, 'onGone'>,
+    host: Omit<MemberHost, 'onGone' | 'processes'>,
   ) {
     const onGone = (member: Member) => {
       this.remove(member);
       host.onChange();
     };
-    this.host = { ...host, onGone };
+    this.host = { ...host, onGone, processes: new Processes() };
     const berths = berthsFrom(state.get(BERTHS_KEY));
     this.saved = JSON.stringify(berths);
     this.members = berths.map((berth) => new Member(berth, this.host));

@@ -5,7 +5,7 @@ import { hasConversation, SHELL, type Berth } from '../../core/fleet/berth';
 import type { Posting } from '../../core/fleet/overlay';
 import { withSight, type Sight } from '../../core/fleet/sight';
 import { causeOf } from '../../core/io/errors';
-import { Processes } from '../../core/io/processes';
+import type { Processes } from '../../core/io/processes';
 import { Outbox } from '../../core/launch/outbox';
 import { describeExit, renameLine } from '../../core/launch/plan';
 import { keyOf, type Session } from '../../core/model/session';
@@ -33,6 +33,8 @@ export interface MemberHost {
   starter: Starter;
   agents: Agents;
   memory: CardMemory;
+  /** Shared, so that all are looked up in one list after a reload. */
+  processes: Processes;
   onChange(): void;
   /** There is nothing left to show or to resume. */
   onGone(member: Member): void;
@@ -165,7 +167,7 @@ export class Member {
     const relay = await RelayClient.connect(this.host.starter.relays, pid, this.listener()).catch(() => null);
     if (relay?.status.record === id) return this.connected(relay);
     relay?.dispose();
-    if (!new Processes().ancestorsIfRunning(pid, null, pidAt)) return this.end();
+    if (!this.host.processes.ancestorsIfRunning(pid, null, pidAt)) return this.end();
     this.life = 'alive';
     this.host.onChange();
     await this.connect(pid);
@@ -185,7 +187,7 @@ export class Member {
     const session = (this.session = found && withSight(found, this.sight));
     this.terminal ??= terminal ?? null;
     // With neither a terminal nor a relay, nothing would tell of its end.
-    if (!this.terminal && !this.relay && !new Processes().stillRuns(pid, null)) queueMicrotask(() => this.end());
+    if (!this.terminal && !this.relay && !this.host.processes.stillRuns(pid, null)) queueMicrotask(() => this.end());
     if (this.relay) this.outbox?.observe(session?.unflaggedState ?? null, this.relay.status.prompt);
     this.agentPid = session?.process?.pid ?? this.agentPid;
     if (!session || session.loading || !this.provider) return;
