@@ -4,6 +4,8 @@ import { lineageOf, sessionUnder } from '../core/view/focus';
 import { SECOND } from '../format';
 
 const RETURNS_WITHIN = 5 * SECOND;
+/** A terminal that is shown while the editor still restores them can lose its screen, or the focus to another. */
+const SETTLES_IN = SECOND;
 
 /** Matches sessions to this window's terminals through the process tree. After a reload only a pid is dependable. */
 export class Terminals implements vscode.Disposable {
@@ -11,6 +13,7 @@ export class Terminals implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
   private isInEditor = false;
   private awaited: { session: Session; until: number } | null = null;
+  private settling?: NodeJS.Timeout;
   private wasDriven = false;
   private activeTab = vscode.window.tabGroups.activeTabGroup.activeTab;
 
@@ -73,6 +76,7 @@ export class Terminals implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.settling);
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
@@ -89,7 +93,13 @@ export class Terminals implements vscode.Disposable {
     this.forget(terminal);
     this.byPid.set(pid, terminal);
     const { awaited } = this;
-    if (awaited && awaited.until > performance.now() && this.of(awaited.session)) this.show(awaited.session);
+    if (awaited && awaited.until > performance.now()) {
+      clearTimeout(this.settling);
+      this.settling = setTimeout(
+        () => this.awaited === awaited && this.of(awaited.session) && this.show(awaited.session),
+        SETTLES_IN,
+      );
+    }
     this.onChange();
   }
 
