@@ -62,6 +62,8 @@ export class Starter {
       : vscode.TerminalLocation.Panel;
     const terminal = vscode.window.createTerminal({ ...command, ...look, location });
     if (takesFocus) terminal.show();
+    // A tab that is still opening cannot take the focus.
+    if (takesFocus && inEditor) void terminal.processId.then(() => terminal.exitStatus ?? terminal.show());
     return { terminal, launchId };
   }
 
