@@ -120,6 +120,8 @@ describe('providers from other extensions, in a real VS Code', () => {
     assert.equal(await editor.page.locator('.quick-input-list .monaco-list-row').count(), 2);
     for (const label of ['Model', 'Tiny', 'Start']) await pick(label);
     await shows('A new toy', 'idle', /tiny/);
+    // VS Code notes a new terminal half a second after the last change, and forgets it in an earlier reload.
+    await editor.page.evaluate('new Promise((done) => setTimeout(done, 2000))');
     await editor.reload();
     sidebar = await editor.webview('.card');
     await shows('A new toy', 'idle', /tiny/);
