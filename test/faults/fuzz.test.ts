@@ -163,7 +163,7 @@ describe('fuzzing', function () {
     };
     const known = rowsIn(decodeSegment(Buffer.from(sound)));
     const property = fc.property(fc.oneof(file, damaged(file, fc.uint8Array())), (bytes) => {
-      const read = decodeSegment(bytes);
+      const read = decodeSegment(Buffer.from(bytes));
       if (read.kind === 'whole') assert.deepEqual(rowsIn(read).sort(), known.toSorted());
       if (read.kind === 'damaged') assert.ok(rowsIn(read).every((row) => known.includes(row)));
     });

@@ -48,19 +48,24 @@ function frame(kind: number, payload: Buffer): Buffer[] {
   return [head, payload];
 }
 
-/** Never throws on damage: it gives whatever frames are still sound. */
+/**
+ * Never throws on damage: it gives whatever frames are still sound. The rows are gathered in place, so `bytes` is spent,
+ * and must start at a multiple of four.
+ */
 export function decodeSegment(bytes: Buffer): ReadSegment {
   const version = Number(/^lookout-ledger (\d+)\n/.exec(bytes.toString('latin1', 0, 32))?.[1]);
   if (version > FORMAT_VERSION) return { kind: 'newer', version };
 
-  const cells = new Uint32Array(bytes.length >> 2);
-  const rows = Buffer.from(cells.buffer);
   let [rowBytes, soundBytes, nameFrames] = [0, HEADER.length, 0];
   let names: NamesFrame | undefined;
   let rest: FilesFrame | undefined;
   for (const [kind, payload] of soundFrames(bytes)) {
     soundBytes += FRAME_HEAD + payload.length;
-    if (kind === Kind.rows && payload.length % ROW_BYTES === 0) rowBytes += payload.copy(rows, rowBytes);
+    if (kind === Kind.rows && payload.length % ROW_BYTES === 0) {
+      const start = payload.byteOffset - bytes.byteOffset;
+      bytes.copyWithin(rowBytes, start, start + payload.length);
+      rowBytes += payload.length;
+    }
     if (kind === Kind.files) rest = listsIn(payload, ['files', 'requires', 'replaces']) as FilesFrame | undefined;
     if (kind !== Kind.names) continue;
     nameFrames += 1;
@@ -68,7 +73,7 @@ export function decodeSegment(bytes: Buffer): ReadSegment {
   }
 
   const table = {
-    cells: cells.subarray(0, names ? rowBytes / 4 : 0),
+    cells: new Uint32Array(bytes.buffer, bytes.byteOffset, names ? rowBytes / 4 : 0),
     names: names?.names ?? [],
     origins: names?.origins ?? [],
   };

@@ -203,13 +203,13 @@ describe('the usage ledger', () => {
         .join()
         .match(/(\d+,?){17}/g)
         ?.map((row) => row.replace(/,$/, '')) ?? [];
-    const known = new Set(rowsOf(decodeSegment(sound)));
+    const known = new Set(rowsOf(decodeSegment(Buffer.from(sound))));
     const property = fc.property(
       fc.nat(sound.length - 1),
       fc.integer({ min: 1, max: 255 }),
       fc.boolean(),
       (at, flip, truncates) => {
-        const bytes = truncates ? sound.subarray(0, at) : Buffer.from(sound).fill(sound[at] ^ flip, at, at + 1);
+        const bytes = truncates ? Buffer.from(sound.subarray(0, at)) : Buffer.from(sound).fill(sound[at] ^ flip, at, at + 1);
         const read = decodeSegment(bytes);
         assert.notEqual(read.kind, 'whole');
         assert.ok(read.kind === 'newer' || rowsOf(read).every((row) => known.has(row)));
