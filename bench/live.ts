@@ -10,8 +10,8 @@ import { reportStalls, startProbedEditor } from './probedEditor';
 
 const OPEN_SESSIONS = 50;
 const ROUNDS = 100;
-/** Long enough to take in the once-a-minute survey. */
-const IDLE_SECONDS = 62;
+/** Long enough for the once-a-minute survey, and then for the history's update every five. */
+const IDLE_SECONDS = { first: 62, rest: 248 };
 /** V8 goes on collecting garbage for a while after any burst of work. */
 const SETTLE_SECONDS = 25;
 
@@ -63,7 +63,7 @@ export async function benchLive(sandbox, history) {
 async function benchExtension(sandbox, sessions) {
   const { editor, probed, finish } = await startProbedEditor(sandbox);
   await sleep(SETTLE_SECONDS * 1000);
-  const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS / 2);
+  const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS.first / 2);
 
   // Lookout starts in a window that has just loaded, as it does for a user.
   await editor.page.addInitScript(WATCH_CARDS);
@@ -86,9 +86,12 @@ async function benchExtension(sandbox, sessions) {
   report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
   reportStalls('Extension', stalls);
   await sleep(SETTLE_SECONDS * 1000);
-  const [withLookout] = await idleCpuPercent([pid], IDLE_SECONDS);
+  const { first, rest } = IDLE_SECONDS;
+  const [[early], [later]] = [await idleCpuPercent([pid], first), await idleCpuPercent([pid], rest)];
   report('Extension: idle CPU of the whole host, before Lookout starts', editorAlone, '%');
-  report('Extension: idle CPU of the whole host, with Lookout', withLookout, '%', 0.5);
+  report('Extension: with Lookout, in the first minute', early, '%');
+  report('Extension: with Lookout, in the next four', later, '%');
+  report('Extension: with Lookout, in all five', (early * first + later * rest) / (first + rest), '%', 0.5);
   await editor.page.close();
 }
 

@@ -209,7 +209,9 @@ describe('the usage ledger', () => {
       fc.integer({ min: 1, max: 255 }),
       fc.boolean(),
       (at, flip, truncates) => {
-        const bytes = truncates ? Buffer.from(sound.subarray(0, at)) : Buffer.from(sound).fill(sound[at] ^ flip, at, at + 1);
+        const bytes = truncates
+          ? Buffer.from(sound.subarray(0, at))
+          : Buffer.from(sound).fill(sound[at] ^ flip, at, at + 1);
         const read = decodeSegment(bytes);
         assert.notEqual(read.kind, 'whole');
         assert.ok(read.kind === 'newer' || rowsOf(read).every((row) => known.has(row)));
