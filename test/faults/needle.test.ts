@@ -81,6 +81,11 @@ describe('the search needle', function () {
       for (const write of WRITERS) assert.equal(asBytes(write(text)).search(sieve), -1, write(text));
   });
 
+  it('has a sieve that reads through colours, since much of a tool’s output has them', () => {
+    const passes = (text) => asBytes(JSON.stringify({ text })).search(new Needle('the cart').sieve) >= 0;
+    assert.deepEqual(['test\x1b[32m passed', 'the \x1b[1;31mca\x1b[0mrt'].map(passes), [false, true]);
+  });
+
   it('takes linear time on runs of markup', () => {
     // Each takes milliseconds, and would take hours if it were quadratic. The limit only ends such a run.
     for (const [text, run] of [

@@ -13,14 +13,14 @@ const LONGEST_GAP = 32;
 const QUICK_BYTES = 3;
 const MARKUP = /^[*_`~[\]\\]$/;
 /** What may stand between two things that people see side by side. JSON within JSON has its backslashes doubled. */
-const UNSEEN = /[*_`~[\]]|\\\\/.source;
+const UNSEEN = /[*_`~[\]]|\\\\|\\\\?u001b\[[\d;]{0,20}m/.source;
 const SPACE = [
   /[ \x7f]|\\\\?[nrtbf]/,
   /\xc2[\x80-\xa0]|\xe2\x80[\x80-\x8a\xa8-\xaf]|\xe2\x81[\x9f\xa6-\xa9]|\xe1\x9a\x80|\xe3\x80\x80|\xef\xbb\xbf/,
   /\\\\?u(?:00[0189].|007f|00a0|1680|200[\da]|202[89a-f]|205f|206[6-9]|3000|feff)/,
 ].map(({ source }) => source);
-/** The start of a link's address, a heading's mark, a colour code, and markup that is spelt as an escape. */
-const DOUBT = /\]\(..|#{1,6} ..|\\\\?u00(?:1b|2[3a]|5[b-f]|60|7e)/.source;
+/** The start of a link's address, a heading's mark, a terminal's code other than a colour, and markup that is spelt as an escape. */
+const DOUBT = /\]\(..|#{1,6} ..|\\\\?u00(?:1b(?!\[[\d;]{0,20}m)|2[3a]|5[b-f]|60|7e)/.source;
 /** Only a key is followed by a bare quote and a colon. */
 const NOT_A_KEY = String.raw`(?![\w-]{0,40}" ?:)`;
 
