@@ -232,6 +232,8 @@ describe('the Projects view, with the real Claude Code in a workspace of two rep
     assert.equal(running().length, 1);
     await reusing.getByRole('button', { name: 'Start Another Session' }).click();
     await tree.shows(/api \| 2 open/);
+    // The tree shows a session before its agent has started.
+    await until(() => running().length === 2);
   });
 
   it('asks before it follows a link', async () => {
