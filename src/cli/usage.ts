@@ -75,10 +75,10 @@ async function updateAll({ roots, home, assets, terminal }: Host, agent: string 
     bytesEach: BYTES_PER_HELPER,
     start: (plan: ScanPlan) => scanOnThread(assets, plan),
   };
-  let nextAt = performance.now() + PROGRESS_AFTER;
+  let nextAt = Date.now() + PROGRESS_AFTER;
   const onProgress = (read: number, all: number) => {
-    if (performance.now() < nextAt) return;
-    nextAt = performance.now() + PROGRESS_AFTER;
+    if (Date.now() < nextAt) return;
+    nextAt = Date.now() + PROGRESS_AFTER;
     terminal.progress(`reading ${Math.ceil(all / 1e6)} MB of transcripts: ${Math.floor((100 * read) / all)}%`);
   };
   const histories: RootHistory[] = [];

@@ -35,10 +35,11 @@ export interface LedgerData {
 
 /** The requests found under one root, and how far each file has been read. Ledgers merge without doubling. */
 export class Ledger {
-  readonly table = new RequestTable();
   readonly sessions = new Map<string, SessionRecord>();
   readonly files = new Map<string, FileRecord>();
   merges = 0;
+
+  constructor(readonly table = new RequestTable()) {}
 
   /** Where the two differ on a title or a file, `newer` is taken. A session keeps its first project. */
   merge(newer: LedgerData): void {

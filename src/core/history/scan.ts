@@ -1,22 +1,24 @@
-import { join } from 'node:path';
+import type { CatalogFile } from '../io/catalog';
 import { causeOf, isMissing } from '../io/errors';
 import { LineTail, newCheckpoint, type LineSink } from '../io/lineTail';
 import { Repositories } from '../io/repositories';
 import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
-import type { Provider, SessionFile, UsageReader, UsageSink } from '../providers/provider';
+import type { Provider, UsageReader, UsageSink } from '../providers/provider';
 import type { Request } from '../usage/request';
-import { originOf } from '../usage/requestTable';
+import { originOf, RequestTable } from '../usage/requestTable';
 import { Ledger, titled, type FileRecord, type LedgerData } from './ledger';
 
 const SLICE_BYTES = 16 * 2 ** 20;
 /** A smaller file is read again in no time, and its memo would only slow every load of the ledger. */
 const WORTH_A_MEMO = 4 * 2 ** 20;
+const BYTES_PER_REQUEST = 8192;
+const MOST_EXPECTED = 250_000;
 /** The slots of `ScanPlan.counters`. */
 export const Counter = { nextJob: 0, kibRead: 1 } as const;
 
-export interface ScanJob extends SessionFile {
-  sessionId: string;
+export interface ScanJob {
+  file: CatalogFile;
   /** Relative to the root. */
   path: string;
   modifiedAt: number;
@@ -29,7 +31,6 @@ export interface ScanJob extends SessionFile {
 /** The files to read under one root. Any number of threads can work through the same plan. */
 export interface ScanPlan {
   providerId: string;
-  root: string;
   jobs: ScanJob[];
   counters: Int32Array;
 }
@@ -40,8 +41,8 @@ export interface ScanResult {
 }
 
 /** Takes jobs until none is left. `onProgress` is called after each slice of a file. */
-export function scan(provider: Provider, { root, jobs, counters }: ScanPlan, onProgress?: () => void): ScanResult {
-  const scanner = new Scanner(provider);
+export function scan(provider: Provider, { jobs, counters }: ScanPlan, onProgress?: () => void): ScanResult {
+  const scanner = new Scanner(provider, new Ledger(new RequestTable(expectedRequests(jobs))));
   const problems: Problem[] = [];
   const nextJob = () => jobs[Atomics.add(counters, Counter.nextJob, 1)];
   const onSlice = (bytes: number) => {
@@ -49,19 +50,22 @@ export function scan(provider: Provider, { root, jobs, counters }: ScanPlan, onP
     onProgress?.();
   };
   for (let job = nextJob(); job; job = nextJob()) {
-    const path = join(root, job.path);
     try {
-      scanner.scanFile(path, job, onSlice);
+      scanner.scanFile(job, onSlice);
     } catch (error) {
-      if (!isMissing(error)) problems.push({ path, message: causeOf(error) });
+      if (!isMissing(error)) problems.push({ path: job.file.path, message: causeOf(error) });
     }
   }
   return { found: scanner.ledger.toData(), problems };
 }
 
+function expectedRequests(jobs: readonly ScanJob[]): number {
+  const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
+  return Math.min(Math.floor(bytes / BYTES_PER_REQUEST), MOST_EXPECTED);
+}
+
 /** Books one file after another. One object serves them all, so that the hot calls keep their compiled code. */
 class Scanner implements LineSink, UsageSink {
-  readonly ledger = new Ledger();
   wantsLocation = false;
   private readonly reader: UsageReader;
   private readonly tail = new LineTail();
@@ -74,25 +78,29 @@ class Scanner implements LineSink, UsageSink {
   /** Requests that another session holds for now. This file's claim is dated only at its end, and may then win. */
   private contested: Request[] = [];
 
-  constructor(provider: Provider) {
+  constructor(
+    provider: Provider,
+    readonly ledger: Ledger,
+  ) {
     this.reader = provider.createUsageReader(this);
   }
 
-  scanFile(path: string, job: ScanJob, onSlice: (bytes: number) => void): void {
+  scanFile(job: ScanJob, onSlice: (bytes: number) => void): void {
     const { table } = this.ledger;
     const known = this.begin(job, job.known?.memo) ? job.known : undefined;
-    const record = { ...newCheckpoint(), path: job.path, skippedLines: 0, ...known };
+    const record: FileRecord = Object.assign(newCheckpoint(), { path: job.path, skippedLines: 0 }, known);
     this.skippedLines = record.skippedLines;
     let stats = null;
     while (!stats) {
       const from = record.offset;
-      stats = this.tail.read(path, record, this, SLICE_BYTES);
+      stats = this.tail.read(job.file.path, record, this, SLICE_BYTES);
       onSlice(Math.max(0, record.offset - from));
     }
-    if (this.lastRequestAt >= 0) table.dateSession(job.sessionId, originOf(stats, this.lastRequestAt));
-    for (const request of this.contested) table.book(request, job.sessionId, job.modifiedAt);
-    const memo = record.offset > WORTH_A_MEMO ? this.reader.memo?.() : undefined;
-    this.ledger.files.set(job.path, { ...record, skippedLines: this.skippedLines, memo });
+    if (this.lastRequestAt >= 0) table.dateSession(this.sessionId, originOf(stats, this.lastRequestAt));
+    for (const request of this.contested) table.book(request, this.sessionId, job.modifiedAt);
+    record.skippedLines = this.skippedLines;
+    record.memo = record.offset > WORTH_A_MEMO ? this.reader.memo?.() : undefined;
+    this.ledger.files.set(job.path, record);
   }
 
   restart(): void {
@@ -131,12 +139,12 @@ class Scanner implements LineSink, UsageSink {
 
   private begin(job: ScanJob, memo?: unknown): boolean {
     this.job = job;
-    this.sessionId = job.sessionId;
+    this.sessionId = job.file.sessionId;
     this.modifiedAt = job.modifiedAt;
     this.wantsLocation = job.placesSession;
     this.lastRequestAt = -1;
     this.skippedLines = 0;
     this.contested = [];
-    return this.reader.begin(job, memo);
+    return this.reader.begin(job.file, memo);
   }
 }

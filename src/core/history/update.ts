@@ -35,7 +35,7 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
 
   const added = new Ledger();
   if (jobs.length > 0) {
-    const plan = { providerId: provider.id, root: root.path, jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
+    const plan = { providerId: provider.id, jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
     const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
     const largest = jobs.reduce((most, job) => Math.max(most, job.unreadBytes), helpers?.bytesEach ?? 0);
     const count = helpers ? Math.min(helpers.most, Math.floor((bytes - largest) / helpers.bytesEach)) : 0;
@@ -107,7 +107,7 @@ function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJo
         const stats = statSync(file.path);
         if (known && isCurrent(known, stats)) continue;
         const unreadBytes = stats.size - (known?.inode === stats.ino && known.offset < stats.size ? known.offset : 0);
-        jobs.push({ ...file, path, known, unreadBytes, placesSession: file === placing, modifiedAt: stats.mtimeMs });
+        jobs.push({ file, path, known, unreadBytes, placesSession: file === placing, modifiedAt: stats.mtimeMs });
       } catch (error) {
         if (!isMissing(error)) problems.push({ path: file.path, message: causeOf(error) });
       }

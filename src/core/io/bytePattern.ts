@@ -1,41 +1,24 @@
-const LONGEST = 96;
-
-/** A short run of bytes to look for in a buffer, eight at a time and from both ends. */
+/** A run of bytes to look for in a buffer, eight at a time. Its end is compared first, since that differs most often. */
 export class BytePattern {
   length = 0;
-  /** For a run of under eight bytes. */
-  private firstFour = 0;
-  private lastFour = 0;
-  /** Doubles are the widest numbers that compare quickly. Bytes that spell NaN never match, which costs only time. */
-  private first = NaN;
-  private last = NaN;
-  private second = NaN;
-  private secondLast = NaN;
-  private readonly middle = new Float64Array(LONGEST / 8);
+  /**
+   * Doubles are the widest numbers that compare quickly. Bytes that spell NaN never match, which costs only time.
+   * A run of under eight bytes has a number for each.
+   */
+  private readonly words = [NaN];
 
   static of(text: string): BytePattern {
     const bytes = Buffer.from(text);
-    const pattern = new BytePattern();
-    pattern.remember(new DataView(bytes.buffer, bytes.byteOffset), 0, bytes.length);
-    return pattern;
+    return new BytePattern().remember(new DataView(bytes.buffer, bytes.byteOffset), 0, bytes.length);
   }
 
-  /** A run that is under four bytes, or too long, leaves a pattern that matches nothing. */
-  remember(view: DataView, start: number, end: number): void {
-    const length = end - start >= 4 && end - start <= LONGEST ? end - start : 0;
-    this.length = length;
-    if (length === 0) return;
-    this.firstFour = view.getInt32(start, true);
-    this.lastFour = view.getInt32(end - 4, true);
-    if (length < 8) return;
-    this.first = view.getFloat64(start, true);
-    this.last = view.getFloat64(end - 8, true);
-    if (length <= 16) return;
-    this.second = view.getFloat64(start + 8, true);
-    this.secondLast = view.getFloat64(end - 16, true);
-    for (let offset = 16; offset < length - 16; offset += 8) {
-      this.middle[offset >> 3] = view.getFloat64(start + offset, true);
-    }
+  remember(view: DataView, start: number, end: number): this {
+    const { words } = this;
+    const length = (this.length = end - start);
+    if (length < 8) for (let index = 0; index < length; index++) words[index] = view.getUint8(start + index);
+    else words[0] = view.getFloat64(end - 8, true);
+    for (let at = start, index = 1; at < end - 8; at += 8) words[index++] = view.getFloat64(at, true);
+    return this;
   }
 
   matches(view: DataView, start: number, end: number): boolean {
@@ -43,18 +26,24 @@ export class BytePattern {
   }
 
   standsAt(view: DataView, start: number, limit: number): boolean {
-    const { length } = this;
-    const end = start + length;
-    if (length === 0 || end > limit) return false;
+    const { length, words } = this;
+    const last = start + length - 8;
+    if (last + 8 > limit) return false;
     if (length < 8) {
-      return view.getInt32(end - 4, true) === this.lastFour && view.getInt32(start, true) === this.firstFour;
+      for (let index = 0; index < length; index++) if (view.getUint8(start + index) !== words[index]) return false;
+      return true;
     }
-    if (view.getFloat64(end - 8, true) !== this.last || view.getFloat64(start, true) !== this.first) return false;
-    if (length <= 16) return true;
-    if (view.getFloat64(start + 8, true) !== this.second) return false;
-    for (let offset = 16; offset < length - 16; offset += 8) {
-      if (view.getFloat64(start + offset, true) !== this.middle[offset >> 3]) return false;
+    if (view.getFloat64(last, true) !== words[0]) return false;
+    let at = start;
+    let index = 1;
+    // A turn of the loop costs more than a comparison does.
+    for (; at + 24 < last; at += 32, index += 4) {
+      if (view.getFloat64(at, true) !== words[index] || view.getFloat64(at + 8, true) !== words[index + 1])
+        return false;
+      if (view.getFloat64(at + 16, true) !== words[index + 2]) return false;
+      if (view.getFloat64(at + 24, true) !== words[index + 3]) return false;
     }
-    return view.getFloat64(end - 16, true) === this.secondLast;
+    for (; at < last; at += 8) if (view.getFloat64(at, true) !== words[index++]) return false;
+    return true;
   }
 }

@@ -1,7 +1,7 @@
 // Passes over compact JSON in a buffer, checking it as JSON.parse would and building nothing. Each function takes the
 // position of a value's first byte and returns the one after its last, or UNUSUAL. A space between tokens is unusual.
 
-const QUOTE = 0x22;
+export const QUOTE = 0x22;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
 export const OPEN_OBJECT = 0x7b;
@@ -20,14 +20,18 @@ const ESCAPING = 3;
 const STUCK = 6;
 
 /** The bytes are not plainly valid. Only JSON.parse can say more. */
-export const UNUSUAL = -1;
+const UNUSUAL = -1;
 
 const wordOf = (text: string) => Buffer.from(text).readInt32LE();
-export const TRUE = wordOf('true');
-export const NULL = wordOf('null');
-export const FALSE = wordOf('fals');
-const flagsFor = (characters: string) =>
-  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))));
+const TRUE = wordOf('true');
+const NULL = wordOf('null');
+const FALSE = wordOf('fals');
+function flagsFor(characters: string): Uint8Array {
+  const flags = new Uint8Array(256);
+  for (const byte of Buffer.from(characters)) flags[byte] = 1;
+  return flags;
+}
+
 const IS_SHORT_ESCAPE = flagsFor('"\\/bfnrt');
 const IS_HEX = flagsFor('0123456789abcdefABCDEF');
 
@@ -80,19 +84,21 @@ function stepOver(state: number, byte: number): number {
   return state === ESCAPING && IS_SHORT_ESCAPE[byte] ? PLAIN : STUCK;
 }
 
-/** For every two bytes, the state that follows each state. Second bytes come in few kinds, which share their rows. */
+/** For every two bytes, the state that follows each state. Bytes come in five kinds, and those of a kind act alike. */
 function tabulatePairs(): Uint16Array {
+  const samples = Buffer.from('"\\nx\n');
   const table = new Uint16Array(256 * 256);
-  const rows = new Map<number, Uint16Array>();
-  for (let second = 0; second < 256; second++) {
-    const kind = stepOver(PLAIN, second) | (stepOver(ESCAPING, second) << ESCAPING);
+  const kindOf = (byte: number) => stepOver(PLAIN, byte) | (stepOver(ESCAPING, byte) << ESCAPING);
+  const kinds = new Uint8Array(256).map((_, byte) => kindOf(byte));
+  const rows: Uint16Array[] = [];
+  for (const second of samples) {
+    const entries: number[] = [];
     const after = (state: number, first: number) => stepOver(stepOver(state, first), second) << state;
-    const row =
-      rows.get(kind) ??
-      new Uint16Array(256).map((_, first) => after(PLAIN, first) | after(ESCAPING, first) | after(STUCK, first));
-    rows.set(kind, row);
-    table.set(row, second * 256);
+    for (const first of samples)
+      entries[kindOf(first)] = after(PLAIN, first) | after(ESCAPING, first) | after(STUCK, first);
+    rows[kindOf(second)] = Uint16Array.from(kinds, (kind) => entries[kind] ?? 0);
   }
+  kinds.forEach((kind, second) => table.set(rows[kind] ?? [], second * 256));
   return table;
 }
 
@@ -122,15 +128,20 @@ function skipUnicodeEscape(view: DataView, start: number, end: number): number {
   return start + 6;
 }
 
-/** Finds the next control character, quote or backslash, four bytes at a time. Most of a scan is spent here. */
+/** Each subtraction borrows the top bit of the first such byte. The XOR with 2 moves a quote next to the controls. */
+function stopsIn(word: number): number {
+  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+}
+
+/** Finds the next control character, quote or backslash, eight bytes at a time. Most of a scan is spent here. */
 export function skipPlain(view: DataView, start: number, end: number): number {
   let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const word = view.getInt32(at, true);
-    // Each subtraction borrows the top bit of the first such byte. The XOR with 2 moves a quote next to the controls.
-    const borrows = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
-    const found = borrows & ~word & 0x80808080;
-    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  for (; at + 8 <= end; at += 8) {
+    const low = stopsIn(view.getInt32(at, true));
+    const high = stopsIn(view.getInt32(at + 4, true));
+    if ((low | high) === 0) continue;
+    const found = low || high;
+    return at + (low ? 0 : 4) + ((31 - Math.clz32(found & -found)) >> 3);
   }
   for (; at < end; at += 1) {
     const byte = view.getUint8(at);
@@ -139,8 +150,14 @@ export function skipPlain(view: DataView, start: number, end: number): number {
   return at;
 }
 
+/** What JSON.parse would give for a value that has been checked. */
+export function valueAt(bytes: Buffer, view: DataView, start: number, end: number): unknown {
+  const isPlain = isAsciiString(view, start, end);
+  return isPlain ? bytes.toString('latin1', start + 1, end - 1) : JSON.parse(bytes.toString('utf8', start, end));
+}
+
 /** Whether a valid value is a string in which each byte is one character. */
-export function isAsciiString(view: DataView, start: number, end: number): boolean {
+function isAsciiString(view: DataView, start: number, end: number): boolean {
   if (view.getUint8(start) !== QUOTE || end - start < 4) return false;
   let found = 0;
   for (let at = start; at < end; at += 4) {

@@ -58,6 +58,12 @@ export class RequestTable {
   /** Hears of a session that lost a request to a better claim, or whose request grew in another session's file. */
   onRevised: (sessionId: string) => void = () => undefined;
 
+  /** Room that is never used costs no memory, and growing into it by steps would cost time. */
+  constructor(expectedRows = 0) {
+    this.widen(expectedRows);
+    this.reindex(expectedRows);
+  }
+
   get size(): number {
     return this.count;
   }
@@ -179,17 +185,19 @@ export class RequestTable {
   /** Makes room for a candidate after the last row, and returns where it starts. */
   private reserve(): number {
     const start = this.count * WIDTH;
-    if (start + WIDTH > this.cells.length) {
-      const cells = new Uint32Array(Math.ceil(this.count * 2.5 + 32) * WIDTH);
-      cells.set(this.cells);
-      this.cells = cells;
-    }
-    if (this.count * 2 >= this.slots.length) this.reindex();
+    if (start + WIDTH > this.cells.length) this.widen(Math.ceil(this.count * 2.5 + 32));
+    if (this.count * 2 >= this.slots.length) this.reindex(this.count * 2);
     return start;
   }
 
-  private reindex(): void {
-    const slots = new Uint32Array(2 ** Math.ceil(Math.log2(4 * this.count + 256)));
+  private widen(rows: number): void {
+    const cells = new Uint32Array(rows * WIDTH);
+    cells.set(this.cells);
+    this.cells = cells;
+  }
+
+  private reindex(rows: number): void {
+    const slots = new Uint32Array(2 ** Math.ceil(Math.log2(2 * rows + 256)));
     const mask = slots.length - 1;
     for (let row = 0; row < this.count; row++) {
       let slot = this.cell(row * WIDTH + KEY_LOW) & mask;

@@ -106,28 +106,46 @@ const line = fc.oneof(
 describe('the byte reader', () => {
   it('finds the same requests as JSON.parse and the decoder, whatever was done to a line', () => {
     let [found, total] = [[], 0];
+    function newReader() {
+      const reader = claude.createUsageReader({ request: (one) => found.push(one), wantsLocation: false, titled() {} });
+      reader.begin(FILE);
+      return reader;
+    }
+    // A reader learns from the lines that it has seen, so a new one takes other ways than an old one.
+    const seasoned = newReader();
     const property = fc.property(
       fc.array(line, { minLength: 20, maxLength: 40 }),
       fc.constantFrom('\n', '\r\n', ''),
       (lines, lineEnd) => {
-        // One reader takes all the lines, since it bets on what it saw before.
-        const reader = claude.createUsageReader({
-          request: (request) => found.push(request),
-          wantsLocation: false,
-          titled() {},
-        });
-        reader.begin(FILE);
-        for (const bytes of lines.flatMap((one) => [one, one])) {
-          found = [];
-          reader.read(Buffer.concat([Buffer.from('}\n'), bytes, Buffer.from(lineEnd)]), 2, 2 + bytes.length);
-          const parsed = parseObject(bytes.toString());
-          assert.deepEqual(found, parsed ? claude.createDecoder(FILE)(parsed).requests : [], bytes.toString());
-          total += found.length;
+        for (const reader of [newReader(), seasoned]) {
+          for (const bytes of lines.flatMap((one) => [one, one])) {
+            found = [];
+            reader.read(Buffer.concat([Buffer.from('}\n'), bytes, Buffer.from(lineEnd)]), 2, 2 + bytes.length);
+            const parsed = parseObject(bytes.toString());
+            assert.deepEqual(found, parsed ? claude.createDecoder(FILE)(parsed).requests : [], bytes.toString());
+            total += found.length;
+          }
         }
       },
     );
     fc.assert(property, { ...runs(150), endOnFailure: true });
-    assert.ok(total > 1000, `only ${total} requests were compared`);
+    assert.ok(total > 2000, `only ${total} requests were compared`);
+  });
+
+  it('gives no value from an earlier line, and passes on a line that has a field twice', () => {
+    const reader = new FieldReader('type', ['assistant']);
+    const message = reader.field('message');
+    const id = reader.field('id', message);
+    const read = (json) => [reader.read(Buffer.from(json), 0, json.length), reader.value(id)];
+    for (let n = 0; n < 100; n++) {
+      assert.deepEqual(read(`{"message":{"id":"m${n}"},"type":"assistant"}`), ['read', `m${n}`]);
+      assert.deepEqual(read('{"message":{},"type":"assistant"}'), ['read', undefined]);
+      assert.deepEqual(read('{"message":null,"type":"assistant"}'), ['read', undefined]);
+      assert.equal(read(`{"message":{"id":"m${n}"},"message":{},"type":"assistant"}`)[0], 'unusual');
+      assert.equal(read(`{"message":{"id":"m${n}","id":"b"},"type":"assistant"}`)[0], 'unusual');
+      assert.equal(read(`{"message":{"id":"m${n}"},"type":"assistant","type":"user"}`)[0], 'unusual');
+      assert.equal(read(`{"message":{"id":"m${n}"},"type":"assistant"}{}`)[0], 'unusual');
+    }
   });
 
   it('needs no JSON.parse for a usual line, and stops early in one that is no reply', () => {

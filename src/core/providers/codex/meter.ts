@@ -8,6 +8,19 @@ import { parentIn } from './layout';
 const COPY_GAP = SECOND;
 const MODEL_OUTPUT = new Set<unknown>(['reasoning', 'function_call', 'custom_tool_call', 'local_shell_call']);
 
+/** All that counting reads of a `session_meta`, most of which is instructions. */
+export const META_FIELDS = [
+  'id',
+  'timestamp',
+  'cwd',
+  'git',
+  'history_base',
+  'forked_from_id',
+  'parent_thread_id',
+  'source',
+  'subagent_history_start_ordinal',
+];
+
 /** All that counting needs of a rollout's earlier lines. It is stored as it is. */
 export interface Tally {
   begun: boolean;

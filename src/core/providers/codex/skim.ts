@@ -1,9 +1,10 @@
 import { BytePattern } from '../../io/bytePattern';
-import { FieldReader, type Field } from '../../io/fieldReader';
+import { FieldReader } from '../../io/fieldReader';
 import { CLOSE_OBJECT, COMMA, skipValue } from '../../io/jsonBytes';
+import type { Field } from '../../io/lineShapes';
 import { asObject, asPath, isObject, parseObject, type JsonObject } from '../../model/json';
 import type { UsageReader, UsageSink } from '../provider';
-import { Meter, type Tally } from './meter';
+import { META_FIELDS, Meter, type Tally } from './meter';
 
 const IRRELEVANT: JsonObject = {};
 /** Where the comma is in `{"timestamp":"2027-01-02T17:42:14.738Z",`. */
@@ -68,7 +69,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     field('turn_id', payload),
     field('response_id', payload),
   ];
-  const instructions = field('base_instructions', payload);
+  const meta = META_FIELDS.map((name) => [name, field(name, payload)] as const);
   const tier = field('service_tier', field('thread_settings', payload));
   const usage = usageReader(field('usage', payload));
   const [total, last] = [usageReader(field('total_token_usage', info)), usageReader(field('last_token_usage', info))];
@@ -77,9 +78,11 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     const outcome = reader.read(bytes, start, end);
     if (outcome === 'stopped') return IRRELEVANT;
     const { kind } = reader;
-    if (outcome === 'unusual' || kind === null) return null;
-    if (kind === 'session_meta')
-      return { type: kind, timestamp: reader.time(timestamp), payload: reader.valueWithout(payload, instructions) };
+    if (outcome === 'unusual' || typeof kind !== 'string') return null;
+    if (kind === 'session_meta') {
+      const fields = meta.map(([name, one]) => [name, reader.value(one)] as const);
+      return { type: kind, timestamp: reader.time(timestamp), payload: Object.fromEntries(fields) };
+    }
     const isEvent = kind === 'event_msg';
     return {
       type: kind,
