@@ -71,11 +71,18 @@ export class Journal {
   }
 
   private called(made: ToolCall, at: number): void {
-    const turn = Math.max(this.turn, 1);
+    const { id, name, kind, target, path, fingerprint, change } = made;
+    // With a spread, V8 would keep each call as a hash table, five times the size.
     const call: Call = {
-      ...made,
+      id,
+      name,
+      kind,
+      target,
+      path,
+      fingerprint,
+      change,
       at,
-      turn,
+      turn: Math.max(this.turn, 1),
       endedAt: 0,
       outcome: 'pending',
       tokens: 0,

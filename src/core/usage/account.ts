@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from '../../format';
+import { HOUR, MINUTE, SECOND } from '../../format';
 import type { ThreadId } from '../model/events';
 import type { Session, StatusLine } from '../model/session';
 import type { StatusReport } from '../model/signals';
@@ -7,7 +7,9 @@ import { totalTokens } from './request';
 import { addRequest, emptySpend, NO_SPEND, type Spend } from './spend';
 import type { Story } from './story';
 
-export const BURN_WINDOW = 5 * MINUTE;
+const BURN_WINDOW = 5 * MINUTE;
+/** A falling burn rate is worked out on this beat, for all sessions together, and not as each request ages. */
+const BURN_BEAT = 30 * SECOND;
 
 export interface Account {
   total: Spend;
@@ -18,7 +20,7 @@ export interface Account {
   statusLineCost: StatusLine['cost'];
   /** The session whose transcript is needed to tell what this one's reported total inherited. */
   parentId: string | null;
-  /** When a request next leaves the burn rate's window. */
+  /** When the burn rate next falls. */
   expiresAt: number;
 }
 
@@ -92,7 +94,7 @@ export function accountOf(sources: AccountSources, now: number): Account {
     reportedCostUsd: own === null ? null : own + later,
     statusLineCost: live && own !== null ? (sinceReport.usage.requests > 0 ? 'behind' : 'current') : null,
     parentId,
-    expiresAt,
+    expiresAt: Math.ceil(expiresAt / BURN_BEAT) * BURN_BEAT,
   };
 }
 
