@@ -71,6 +71,8 @@ async function benchExtension(sandbox, sessions) {
   await editor.activityIcon.click();
   await sleep(8000);
   await editor.command('Benchmark: Start');
+  // The page keeps its own times. Looking for it meanwhile would take a core from what is being timed.
+  await sleep(4000);
   const frame = await editor.webview('.card');
   const numbersAt = await shownAt(frame, 'numbers');
   await measureChanges('Extension', frame, sessions);

@@ -107,7 +107,7 @@ export class WebServer {
 
     const page = PAGES.get(pathname);
     if (!page) return refuse(response, 404, 'There is no such page.');
-    const html = await pageHtml(this.assets, `${page}.js`, ['browser.css', `${page}.css`]);
+    const html = pageHtml(this.assets, `${page}.js`, ['browser.css', `${page}.css`]);
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html);
   }
 

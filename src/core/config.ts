@@ -4,7 +4,7 @@ import { faultIn, OPTION_NAMES, THRESHOLDS, USUAL_OPTIONS, type AdvisorOptions }
 import { checkSyntax } from './io/jsonSyntax';
 import { loadJson, withoutPadding } from './io/loadJson';
 import { expandHome } from './io/paths';
-import { isObject, type JsonObject } from './model/json';
+import { asObject, isObject, type JsonObject } from './model/json';
 import type { Environment } from './providers/provider';
 import type { PriceOverrides, Rates } from './usage/prices';
 
@@ -30,6 +30,10 @@ export const DEFAULT_CONFIG: Config = {
 
 /** The options that are also settings of the editor, where each has "lookout." before its name. */
 export const SHARED_OPTIONS = [...OPTION_NAMES.map((name) => `advisor.${name}`), STALE_MINUTES];
+
+export function usualOption(name: string): unknown {
+  return name.split('.').reduce<unknown>((section, key) => asObject(section)[key], DEFAULT_CONFIG);
+}
 
 /** What is wrong with a value for one of `SHARED_OPTIONS`, as the end of a sentence; null if nothing is. */
 export function faultInOption(name: string, value: unknown): string | null {

@@ -24,8 +24,10 @@ const TICKS_PER_SWEEP = 10;
 const TICKS_PER_SURVEY = 60;
 /** A burst of changes is shown at once, and then at most this often. */
 const PUBLISH_GAP = 20;
-/** While files are first read, describing every session at each step would slow the reading. */
-const PUBLISH_GAP_LOADING = 50;
+/** While files are read, describing every session at each step would slow the reading. */
+const PUBLISH_GAP_READING = 50;
+/** At the start a session is in every few milliseconds, and an editor that is itself starting would draw each. */
+const PUBLISH_GAP_LOADING = 200;
 
 export interface EngineOptions {
   roots: readonly Root[];
@@ -247,7 +249,8 @@ export class Engine {
       this.workTimer = undefined;
       for (const tracker of this.trackers) if (tracker.isBusy) tracker.work();
       const busy = this.isBusy;
-      const wait = this.publishedAt + (busy ? PUBLISH_GAP_LOADING : PUBLISH_GAP) - performance.now();
+      const gap = !busy ? PUBLISH_GAP : this.snapshot.loading ? PUBLISH_GAP_LOADING : PUBLISH_GAP_READING;
+      const wait = this.publishedAt + gap - performance.now();
       if (wait <= 0) this.publish();
       else if (busy) this.wake();
       else this.publishIn(wait);
@@ -263,13 +266,13 @@ export class Engine {
     const previous = this.snapshot;
     const snapshot = this.takeSnapshot();
     this.publishedAt = performance.now();
+    if (snapshot !== previous) this.listener(snapshot);
     this.updateWatchers();
     // The tick catches any expiry further off.
     const expiresIn = Math.min(...this.trackers.map((tracker) => tracker.expiresAt)) - Date.now();
     if (this.isBusy && pause > 0) this.publishIn(pause);
     else if (this.isBusy) this.wake();
     else if (expiresIn < TICK) this.publishIn(Math.max(expiresIn, 1));
-    if (snapshot !== previous) this.listener(snapshot);
     this.onPublish();
     // Live sessions come first.
     const keepsHistory = this.options.scope === 'today' && this.history?.isDue === true;

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /**
  * A page with its built script and styles inside it, since each file that a webview fetches delays the first cards.
  * It holds no session text: all of that arrives as messages, and is set as text.
  */
-export async function pageHtml(assets: string, script: string, styles: readonly string[]): Promise<string> {
-  const [code, ...sheets] = await Promise.all([script, ...styles].map((name) => readFile(join(assets, name), 'utf8')));
+export function pageHtml(assets: string, script: string, styles: readonly string[]): string {
+  const [code, ...sheets] = [script, ...styles].map((name) => readFileSync(join(assets, name), 'utf8'));
   const nonce = randomUUID();
   const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>

@@ -1,7 +1,7 @@
 // How snapshots cross from the engine's thread to its host. Copying costs the host time, so only changes cross.
 import type { Answer, Question } from '../protocol';
 import type { GuestNews } from './guests/report';
-import { keyOf, type Session } from './model/session';
+import { byKey, keyOf, type Session } from './model/session';
 import type { Snapshot } from './model/snapshot';
 
 /** A null question withdraws the one with that ticket. */
@@ -20,7 +20,7 @@ export function changesBetween(previous: Snapshot | null, next: Snapshot): Snaps
 }
 
 export function applyChanges(previous: Snapshot | null, changes: SnapshotChanges): Snapshot {
-  const known = new Map(previous?.sessions.map((session) => [keyOf(session), session]));
+  const known = byKey(previous?.sessions ?? []);
   return {
     ...changes,
     sessions: changes.sessions.flatMap((one) => (typeof one === 'string' ? (known.get(one) ?? []) : one)),

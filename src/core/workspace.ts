@@ -5,7 +5,7 @@ import type { Session } from './model/session';
 /** Tells which sessions belong to a set of open folders. */
 export class Workspace {
   private readonly folders: { path: string; project: string }[];
-  private readonly answers = new WeakMap<Session, boolean>();
+  private readonly answers = new Map<string, boolean>();
 
   constructor(paths: readonly string[]) {
     const repositories = new Repositories();
@@ -13,14 +13,13 @@ export class Workspace {
   }
 
   /** A session belongs if it runs inside one of the folders, or in any part or worktree of their repositories. */
-  has(session: Session): boolean {
-    const { cwd, project } = session;
+  has({ cwd, project }: Session): boolean {
+    if (cwd === null || project === null) return false;
+    const place = `${cwd}\0${project}`;
     const answer =
-      this.answers.get(session) ??
-      (cwd !== null &&
-        project !== null &&
-        this.folders.some((folder) => isWithin(folder.path, cwd) || isSamePath(folder.project, project)));
-    this.answers.set(session, answer);
+      this.answers.get(place) ??
+      this.folders.some((folder) => isWithin(folder.path, cwd) || isSamePath(folder.project, project));
+    this.answers.set(place, answer);
     return answer;
   }
 }

@@ -35,7 +35,7 @@ import { PullRequests } from './pullRequests';
 import { ReaderTabs } from './readerTabs';
 import { affectsRoots, extraRoots, showsLimitsOf } from './settings';
 import { SetupLink } from './setupLink';
-import { writeThrough } from './sharedSettings';
+import { changedSinceWritten, writeThrough } from './sharedSettings';
 import { Sidebar } from './sidebar';
 import { StatusBar } from './statusBar';
 import { Terminals } from './terminals';
@@ -89,7 +89,10 @@ export class App implements vscode.Disposable {
     const pages = hostForPages(this, assets, render);
     const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
     this.setup = new SetupLink(host, (error) => this.log.error(error));
-    this.sidebar = new Sidebar(pages, () => void offerTour(context, claims));
+    this.sidebar = new Sidebar(pages, () => {
+      if (this.snapshot !== NOTHING_YET) this.render();
+      void offerTour(context, claims);
+    });
     this.floating = new FloatingPanel(pages);
     this.dashboard = new DashboardTab(context, pages, this.setup);
     this.starter = new Starter(machine, this.ownHome, assets);
@@ -128,7 +131,7 @@ export class App implements vscode.Disposable {
         if (change.affectsConfiguration('lookout')) this.configure();
       }),
     ];
-    void this.shareSettings();
+    if (changedSinceWritten(context.globalState)) void this.shareSettings();
   }
 
   sessionOf(key: string): Session | undefined {

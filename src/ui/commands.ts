@@ -76,9 +76,10 @@ function sessionMeant(app: App, menuContext: unknown): string | null {
   return asText(asObject(menuContext).session) ?? (app.current && keyOf(app.current));
 }
 
-async function openConversation(app: App, menuContext?: unknown): Promise<void> {
+function openConversation(app: App, menuContext?: unknown): void {
   const id = sessionMeant(app, menuContext);
-  await (id ? app.reader.open({ view: 'conversation', id, agentId: null, found: null }) : app.reader.search(null));
+  if (id) app.reader.open({ view: 'conversation', id, agentId: null, found: null });
+  else app.reader.search(null);
 }
 
 async function showDetail(app: App, menuContext?: unknown): Promise<void> {

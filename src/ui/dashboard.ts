@@ -28,7 +28,7 @@ export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Dispo
       );
   }
 
-  async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+  deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
     const { webview } = panel;
     const link = new PageLink(webview, this.host);
     this.panel = panel;
@@ -44,7 +44,8 @@ export class DashboardTab implements vscode.WebviewPanelSerializer, vscode.Dispo
       link.dispose();
       if (this.panel === panel) this.panel = null;
     });
-    webview.html = await pageHtml(this.context.asAbsolutePath('dist'), 'dashboard.js', ['dashboard.css']);
+    webview.html = pageHtml(this.context.asAbsolutePath('dist'), 'dashboard.js', ['dashboard.css']);
+    return Promise.resolve();
   }
 
   dispose(): void {

@@ -29,14 +29,14 @@ export class FloatingPanel implements vscode.WebviewPanelSerializer, vscode.Disp
     for (const command of FLOAT.filter((name) => known.includes(name))) await vscode.commands.executeCommand(command);
   }
 
-  async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
-    const page = new BoardPage(panel.webview, this.host);
+  deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+    const page = new BoardPage(panel.webview, this.host, ['sidebar.css', 'floating.css']);
     [this.panel, this.page] = [panel, page];
     panel.onDidDispose(() => {
       page.dispose();
       if (this.panel === panel) this.panel = this.page = null;
     });
-    await page.load(['sidebar.css', 'floating.css']);
+    return Promise.resolve();
   }
 
   dispose(): void {

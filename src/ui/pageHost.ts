@@ -68,6 +68,6 @@ export function hostForPages(app: Window, assets: string, ready: () => void): Bo
       vscode.workspace.isTrusted &&
       app.agents.launchable.some((agent) => id.startsWith(`${agent.id}:`) && agent.launcher.resumes),
 
-    openReader: (place) => void app.reader.open(place),
+    openReader: (place) => app.reader.open(place),
   };
 }

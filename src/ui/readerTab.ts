@@ -38,8 +38,8 @@ export class ReaderTab {
     panel.onDidDispose(() => this.link.dispose());
   }
 
-  async load(assets: string): Promise<void> {
-    this.panel.webview.html = await pageHtml(assets, 'reader.js', ['reader.css']);
+  load(assets: string): void {
+    this.panel.webview.html = pageHtml(assets, 'reader.js', ['reader.css']);
   }
 
   reveal(place: ReaderPlace): void {

@@ -19,21 +19,22 @@ export class ReaderTabs implements vscode.WebviewPanelSerializer, vscode.Disposa
     private readonly fleet: Fleet,
   ) {}
 
-  search(project: string | null): Promise<void> {
-    return this.open(readPlace({ filter: { project } }));
+  search(project: string | null): void {
+    this.open(readPlace({ filter: { project } }));
   }
 
-  async open(place: ReaderPlace): Promise<void> {
+  open(place: ReaderPlace): void {
     const tab = this.tabs.get(nameOf(place));
     if (tab) return tab.reveal(place);
     // A hidden page would lose its place and a half-written message.
     const options = { retainContextWhenHidden: true, enableFindWidget: true };
     const title = place.view === 'search' ? 'Search Sessions' : 'Conversation';
-    await this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options), place);
+    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, title, vscode.ViewColumn.Active, options), place);
   }
 
   deserializeWebviewPanel(panel: vscode.WebviewPanel, state: unknown): Promise<void> {
-    return this.adopt(panel, readPlace(state));
+    this.adopt(panel, readPlace(state));
+    return Promise.resolve();
   }
 
   update(): void {
@@ -44,12 +45,12 @@ export class ReaderTabs implements vscode.WebviewPanelSerializer, vscode.Disposa
     this.registration.dispose();
   }
 
-  private async adopt(panel: vscode.WebviewPanel, place: ReaderPlace): Promise<void> {
+  private adopt(panel: vscode.WebviewPanel, place: ReaderPlace): void {
     const [name, tab] = [nameOf(place), new ReaderTab(panel, place, this.host, this.fleet)];
     this.tabs.set(name, tab);
     panel.iconPath = vscode.Uri.joinPath(this.context.extensionUri, 'media', `${place.view}.svg`);
     panel.onDidDispose(() => this.tabs.get(name) === tab && this.tabs.delete(name));
-    await tab.load(this.context.asAbsolutePath('dist'));
+    tab.load(this.context.asAbsolutePath('dist'));
   }
 }
 

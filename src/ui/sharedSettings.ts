@@ -1,11 +1,18 @@
 import * as vscode from 'vscode';
-import { faultInOption, SHARED_OPTIONS } from '../core/config';
+import { faultInOption, SHARED_OPTIONS, usualOption } from '../core/config';
 import { causeOf } from '../core/io/errors';
 import { asObject } from '../core/model/json';
 import { asToastText } from './plainText';
 import { loadSetup } from './setupLink';
 
 const WRITTEN_KEY = 'sharedOptions';
+
+/** A quick look, for activation: telling a user's own value from a default takes the editor 10 ms the first time. */
+export function changedSinceWritten(state: vscode.Memento): boolean {
+  const settings = vscode.workspace.getConfiguration('lookout');
+  const written = asObject(state.get(WRITTEN_KEY));
+  return SHARED_OPTIONS.some((name) => settings.get(name) !== (written[name] ?? usualOption(name)));
+}
 
 /**
  * Writes each shared setting that the user has set or reset since last time to `config.json`, which the engine and

@@ -24,8 +24,8 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
     private readonly onOpen: () => void,
   ) {}
 
-  async resolveWebviewView(view: vscode.WebviewView): Promise<void> {
-    const page = new BoardPage(view.webview, this.host);
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const page = new BoardPage(view.webview, this.host, ['sidebar.css']);
     this.page = page;
     if (this.waiting) page.post(this.waiting);
     this.waiting = null;
@@ -33,7 +33,6 @@ export class Sidebar implements vscode.WebviewViewProvider, vscode.Disposable {
       page.dispose();
       if (this.page === page) this.page = null;
     });
-    await page.load(['sidebar.css']);
     this.onOpen();
   }
 

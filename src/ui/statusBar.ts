@@ -5,7 +5,7 @@ import { countStates, longestWait } from '../core/view/board';
 import { costOf, levelOf, lineOf, percentOf, statusOf, textOf, titleOf, vitalsOf } from '../core/view/wording';
 import { compact, needYou, UNKNOWN, vitalsLine } from '../format';
 import type { Level, LimitRow } from '../protocol';
-import { asMarkdownText, withoutIcons } from './plainText';
+import { withoutIcons } from './plainText';
 
 const NAME_LENGTH = 28;
 const BAR_CELLS = 20;
@@ -51,7 +51,7 @@ export class StatusBar implements vscode.Disposable {
     this.limits.text = `$(dashboard) ${withoutIcons(text)}`;
     this.limits.accessibilityInformation = { label: `Limits used: ${text}`, role: 'button' };
     this.limits.backgroundColor = backgroundFor(fullest?.level ?? 'normal');
-    this.limits.tooltip = new vscode.MarkdownString(rows.map(limitInMarkdown).join('\n\n'));
+    this.limits.tooltip = paragraphs(rows.map(limitLines));
     this.limits.show();
   }
 
@@ -73,7 +73,7 @@ export class StatusBar implements vscode.Disposable {
     this.shownAttention = text + tooltip;
     if (!first) return this.attention.hide();
     this.attention.text = text;
-    this.attention.tooltip = new vscode.MarkdownString(asMarkdownText(tooltip));
+    this.attention.tooltip = withoutIcons(tooltip);
     this.attention.backgroundColor = backgroundFor(counts.needYou > 0 ? 'warning' : 'critical');
     this.attention.show();
   }
@@ -93,28 +93,30 @@ function backgroundFor(level: Level): vscode.ThemeColor | undefined {
   );
 }
 
-function tooltipOf(session: Session): vscode.MarkdownString {
+function tooltipOf(session: Session): string {
   const { context, progress } = session;
   const bars = [
     context &&
       `${bar(context.tokens / context.window)} ${percentOf(context)} of context, compacts at ${compact(context.compactsAt)}`,
     progress && `${bar(progress.fraction)} ${progress.label}`,
   ];
-  const lines = (rows: string[]) => rows.join('  \n');
-  return new vscode.MarkdownString(
-    [
-      lines([
-        `**${asMarkdownText(titleOf(session))}**`,
-        asMarkdownText(`${statusOf(session)}: ${textOf(lineOf(session))}`),
-      ]),
-      lines(bars.flatMap((row) => (row ? asMarkdownText(row) : []))),
-      lines(vitalsOf(session).map(([label, text]) => `**${label}** ${asMarkdownText(text)}`)),
-    ].join('\n\n'),
-  );
+  return paragraphs([
+    [titleOf(session), `${statusOf(session)}: ${textOf(lineOf(session))}`],
+    bars.flatMap((row) => row ?? []),
+    vitalsOf(session).map(([label, text]) => `${label}: ${text}`),
+  ]);
 }
 
-function limitInMarkdown({ owner, window, fraction, used, tooltip }: LimitRow): string {
-  return `${bar(fraction)} **${asMarkdownText(`${owner} ${window} ${used}`)}**  \n${asMarkdownText(tooltip)}`;
+function limitLines({ owner, window, fraction, used, tooltip }: LimitRow): string[] {
+  return [`${bar(fraction)} ${owner} ${window} ${used}`, tooltip];
+}
+
+/** Plain text, since the editor parses Markdown on the host's thread at every update, for 20 ms the first time. */
+function paragraphs(groups: readonly string[][]): string {
+  return groups
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(withoutIcons).join('\n'))
+    .join('\n\n');
 }
 
 function bar(fraction: number): string {

@@ -1,5 +1,5 @@
 import { blankSession } from '../model/describe';
-import { isoTime, keyOf, type Session } from '../model/session';
+import { byKey, isoTime, keyOf, type Session } from '../model/session';
 import { nameOf, type Arrangement } from './arrangement';
 import { SHELL, type Berth } from './berth';
 import { withSight, type Sight } from './sight';
@@ -20,7 +20,7 @@ export class Overlay {
 
   /** A session is the same object from one call to the next for as long as it is unchanged. */
   apply(sessions: readonly Session[], postings: readonly Posting[], arrangement: Arrangement): Session[] {
-    const bases = new Map<string, Session | undefined>(sessions.map((session) => [keyOf(session), session]));
+    const bases = byKey(sessions);
     const posted = new Map(
       postings.map((posting) => [keyOf({ agent: posting.berth.agent, id: posting.berth.sessionId }), posting]),
     );

@@ -134,3 +134,7 @@ export function keyOf(session: Pick<Session, 'agent' | 'id'>): string {
 export function isoTime(time: number): string | null {
   return time > 0 ? new Date(time).toISOString() : null;
 }
+
+export function byKey(sessions: readonly Session[]): Map<string, Session> {
+  return new Map(sessions.map((session) => [keyOf(session), session]));
+}

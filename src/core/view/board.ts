@@ -3,13 +3,13 @@ import type { Card, HostMessage, Layout, Notice } from '../../protocol';
 import { inArrangedOrder, type Arrangement } from '../fleet/arrangement';
 import type { RootReport, Snapshot } from '../model/snapshot';
 import { calendarFor } from '../model/days';
-import { keyOf, type Session } from '../model/session';
+import { byKey, keyOf, type Session } from '../model/session';
 import { printable } from '../model/text';
 import { totalTokens } from '../usage/request';
 import { cardOf, type Steering } from './card';
 import { limitRowsOf } from './limits';
 import { isUnread, type ReadMarks } from './readMarks';
-import { folderName, projectNames, sharedFilesNote, spendOf } from './wording';
+import { folderName, projectNames, sharedFilesNote, sharingOf, spendOf } from './wording';
 
 const MOST_PROBLEMS_SHOWN = 3;
 
@@ -66,21 +66,24 @@ export class BoardFeed {
     const cards: Card[] = [];
     const previous = this.sent;
     this.sent = new Map();
+    const sessions = byKey(snapshot.sessions);
     for (const session of [...open, ...closed]) {
+      const key = keyOf(session);
+      const sharing = sharingOf(snapshot, sessions, key);
       const extras = {
         unread: isUnread(viewpoint.marks, session),
         here: viewpoint.isHere(session),
-        shared: sharedFilesNote(snapshot, session),
-        pinned: viewpoint.arrangement?.pinned.includes(keyOf(session)),
+        pinned: viewpoint.arrangement?.pinned.includes(key),
         isReadable: viewpoint.isReadable?.(session),
         offers: session.state === 'closed' ? viewpoint.offersOf?.(session) : [],
         window: viewpoint.windowOf?.(session),
         steering: viewpoint.steeringOf?.(session),
         pullRequest: viewpoint.pullRequestOf?.(session),
       };
-      const [last, standing] = [previous.get(keyOf(session)), JSON.stringify(extras)];
-      if (last?.session !== session || last.standing !== standing) cards.push(cardOf(session, extras));
-      this.sent.set(keyOf(session), { session, standing });
+      const [last, standing] = [previous.get(key), JSON.stringify([extras, sharing])];
+      if (last?.session !== session || last.standing !== standing)
+        cards.push(cardOf(session, { ...extras, shared: sharedFilesNote(sharing, session) }));
+      this.sent.set(key, { session, standing });
     }
 
     const waiting = longestWait(open);

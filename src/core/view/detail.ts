@@ -16,7 +16,7 @@ import { activityOf, type Work } from '../detail/activity';
 import { chartsOf } from '../detail/charts';
 import { detailOf, type Detail } from '../detail/detail';
 import type { Dossier } from '../detail/dossier';
-import { keyOf, type Session } from '../model/session';
+import { byKey, keyOf, type Session } from '../model/session';
 import type { Snapshot } from '../model/snapshot';
 import { oneLine, relativeTo } from '../model/text';
 import { totalTokens, writtenTokens } from '../usage/request';
@@ -31,6 +31,7 @@ import {
   lookOf,
   percentOf,
   sharedFilesNote,
+  sharingOf,
   spendOf,
   statusOf,
   titleOf,
@@ -58,7 +59,7 @@ export function detailViewOf(
     ...totals,
     hasOnlyTotals: false,
     note: detail.source === 'history' ? 'Its transcript is gone. This is what the usage history still knows.' : null,
-    warning: sharedFilesNote(snapshot, session)?.long ?? null,
+    warning: sharedFilesNote(sharingOf(snapshot, byKey(snapshot.sessions), keyOf(session)), session)?.long ?? null,
     context: context && totals.context && { ...totals.context, outlook: outlookOf(detail, context.compactsAt) },
     cost: detail.source === 'history' ? { ...totals.cost, note: 'from the usage history' } : totals.cost,
     cache: cache && { expiresAt: Date.parse(cache.expiresAt), note: cacheNoteOf(cache) },

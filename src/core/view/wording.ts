@@ -2,7 +2,7 @@
 import { compact, dollars, grouped, moment, UNKNOWN } from '../../format';
 import type { CardLook, Level, Line } from '../../protocol';
 import { keyOf, type Activity, type Context, type Session, type StatusLine, type Wait } from '../model/session';
-import type { Snapshot } from '../model/snapshot';
+import type { SharedFiles, Snapshot } from '../model/snapshot';
 import { oneLine, printable, relativeTo } from '../model/text';
 import { totalTokens, writtenTokens } from '../usage/request';
 import type { Spend } from '../usage/spend';
@@ -210,14 +210,20 @@ export function burnRateOf({ burnRate }: Session): string {
   return `${compact(burnRate.tokensPerMinute)} tokens a minute, ${dollars(burnRate.usdPerHour)} an hour`;
 }
 
-export function sharedFilesNote(
-  { sharedFiles, sessions }: Snapshot,
-  session: Session,
-): { short: string; long: string } | null {
-  const shared = sharedFiles[keyOf(session)];
-  if (!shared) return null;
-  const { count, paths, others } = shared;
-  const who = sessions.filter((other) => others.includes(keyOf(other))).map((other) => `“${titleOf(other)}”`);
+/** A session's shared files, with the other sessions by their titles. `byKey` holds the snapshot's sessions. */
+export function sharingOf(
+  { sharedFiles }: Snapshot,
+  byKey: ReadonlyMap<string, Session>,
+  key: string,
+): SharedFiles | null {
+  const shared = sharedFiles[key];
+  return shared ? { ...shared, others: shared.others.flatMap((other) => byKey.get(other) ?? []).map(titleOf) } : null;
+}
+
+export function sharedFilesNote(sharing: SharedFiles | null, session: Session): { short: string; long: string } | null {
+  if (!sharing) return null;
+  const { count, paths, others } = sharing;
+  const who = others.map((title) => `“${title}”`);
   const files = paths.map((path) => oneLine(relativeTo(session.cwd, path))).join(', ');
   return {
     short: `${count > 1 ? `${count} files` : (oneLine(folderName(paths[0] ?? null)) ?? '')} also edited by ${who.length > 1 ? `${who.length} sessions` : who.join()}`,

@@ -78,7 +78,13 @@ export function shortPath(path: string, home: string): string {
   return path === home ? '~' : inside === path ? path : `~${path.slice(home.length)}`;
 }
 
-export function tooltipOf(row: SessionRow, home: string): vscode.MarkdownString {
+/** Made on hover only: the editor parses a tooltip at once, and its parser takes 14 ms to start. */
+export function tooltipOf(node: Node, home: string): vscode.MarkdownString | undefined {
+  if (node.kind === 'folder') return new vscode.MarkdownString(asMarkdownText(node.folder.path));
+  return node.kind === 'session' ? sessionTooltip(node.row, home) : undefined;
+}
+
+function sessionTooltip(row: SessionRow, home: string): vscode.MarkdownString {
   const { title, status, place, agentName, cwd, lastActiveAt, context, cost, key, agent } = row;
   const facts = {
     State: place === 'active' || place === 'elsewhere' ? `${status}; ${TINTS[place].words.toLowerCase()}` : status,
@@ -114,7 +120,6 @@ function folderLook({ folder, name, under, open, hasPanel }: Node & { kind: 'fol
       facts.filter(Boolean).join(' · '),
       under === 'repository' && 'worktree',
     ),
-    tooltip: new vscode.MarkdownString(asMarkdownText(path)),
     iconPath: icon(symbol, missing ? TINTS.missing.colour : undefined),
     resourceUri: missing ? tint('missing') : undefined,
     contextValue: Object.keys(flags)

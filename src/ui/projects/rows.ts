@@ -1,5 +1,5 @@
 // The one place where the tree, the list and the launcher learn what a session is, and what can be done with it.
-import { keyOf, type Session } from '../../core/model/session';
+import { byKey, keyOf, type Session } from '../../core/model/session';
 import { holds } from '../../core/projects/bounds';
 import { inStartOrder } from '../../core/view/board';
 import { rowOf } from '../../core/view/row';
@@ -42,7 +42,7 @@ export function openRows(app: App, folder: Bounds | null): SessionRow[] {
 
 /** This window knows of a session that it has just resumed before the engine does, and of a name given to a card. */
 export function closedRows(app: App, past: Past): SessionRow[] {
-  const shown = new Map(app.sessions.map((session) => [keyOf(session), session]));
+  const shown = byKey(app.sessions);
   return past.rows.flatMap((row) => {
     const session = shown.get(row.key);
     if (session && session.state !== 'closed') return [];

@@ -55,7 +55,7 @@ export class ProjectsTree
   }
 
   resolveTreeItem(item: vscode.TreeItem, node: Node): vscode.TreeItem {
-    if (node.kind === 'session') item.tooltip = tooltipOf(node.row, this.app.home);
+    item.tooltip = tooltipOf(node, this.app.home);
     return item;
   }
 
