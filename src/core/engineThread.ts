@@ -7,6 +7,8 @@ import type { Environment } from './providers/provider';
 import { applyChanges, type FromEngine, type ToEngine } from './wire';
 
 const FIRST_RETRY = 250;
+/** Room for half a million tool calls. With a higher limit, V8 lets garbage grow to four times what is in use. */
+const HEAP = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 1024 };
 
 export interface EngineSetup {
   env: Environment;
@@ -78,7 +80,7 @@ export class EngineThread {
 
   private start(): void {
     clearTimeout(this.retryTimer);
-    const worker = new Worker(this.script, { workerData: this.setup });
+    const worker = new Worker(this.script, { workerData: this.setup, resourceLimits: HEAP });
     const startedAt = performance.now();
     let snapshot: Snapshot | null = null;
     let cause = new Error('the engine’s thread ended');

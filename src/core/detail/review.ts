@@ -1,6 +1,5 @@
 import type { Row } from '../../protocol/projects';
 import { roundUp, type FindingKind } from '../advisor/roundUp';
-import { maxBy } from '../advisor/rule';
 import type { Calendar } from '../model/days';
 import type { Finding, Grade } from '../model/session';
 import { rowOf } from '../view/row';
@@ -38,9 +37,12 @@ export function reviewOf(dossier: Dossier, calendar: Calendar): Review {
   };
 }
 
-function peakContextOf({ session: { context }, story, habits: { contextBaseline = 0 } }: Dossier): number | null {
-  const asked = maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens ?? 0;
-  const peak = Math.max(asked, context && !context.estimated ? context.tokens : 0);
+function peakContextOf({
+  session: { context },
+  largestPrompt,
+  habits: { contextBaseline = 0 },
+}: Dossier): number | null {
+  const peak = Math.max(largestPrompt, context && !context.estimated ? context.tokens : 0);
   return peak && context ? Math.max(0, peak - contextBaseline) / (context.window - contextBaseline) : null;
 }
 

@@ -1,7 +1,7 @@
 import { advise, NO_ADVICE, withAdvice } from '../advisor/advise';
 import type { Config } from '../config';
 import { editedFilesIn } from '../detail/activity';
-import type { Dossier } from '../detail/dossier';
+import { withStory, type Dossier } from '../detail/dossier';
 import type { SessionRecord } from '../history/ledger';
 import { isArchived } from '../io/catalog';
 import type { Repositories } from '../io/repositories';
@@ -145,7 +145,8 @@ export class FollowedSession {
     const threads = this.threads();
     const isGone = this.files.size === 0 && !presence;
     const journals = this.loaded ? this.states().flatMap((state) => [...state.journals]) : [];
-    const story = isGone ? storyInHistory(id, table, price) : storyOf({ sessionId: id, journals, table, price });
+    const tell = () => (isGone ? storyInHistory(id, table, price) : storyOf({ sessionId: id, journals, table, price }));
+    const story = tell();
     if (isGone) threads.set(null, threadInHistory(story, surroundings.recordOf(id)));
     const main = withTitle(threads.get(null) ?? EMPTY_THREAD, id, source);
     if (main !== EMPTY_THREAD) threads.set(null, main);
@@ -184,15 +185,15 @@ export class FollowedSession {
     );
     this.repliedBeforeReportAt = report?.limits.length ? lastReplyIn(story, report.at) : 0;
     this.editedFiles = editedFilesIn(session.state === 'closed' ? [] : story.chapters);
-    return (this.described = {
+    return (this.described = withStory(tell, {
       session: last && JSON.stringify(judged) === JSON.stringify(last) ? last : judged,
       source: isGone ? 'history' : 'transcript',
       threads,
-      story,
+      largestPrompt: largestPromptIn(story),
       advice,
       price,
       habits,
-    });
+    }));
   }
 
   /** The agent's settings or the repository may have changed, and neither is watched. */
@@ -236,6 +237,10 @@ export class FollowedSession {
 function withTitle(main: Thread, id: string, source: Source): Thread {
   const title = source.titleOf?.(id, main.promptedAt);
   return title ? reduce(main, [{ type: 'titled', ...title }], null) : main;
+}
+
+function largestPromptIn({ chapters: [main] }: Story): number {
+  return main.steps.reduce((most, step) => Math.max(most, step.contextTokens), 0);
 }
 
 function lastReplyIn({ chapters }: Story, until: number): number {
