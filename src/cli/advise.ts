@@ -40,7 +40,7 @@ async function adviseOnRecent(host: Host, { days, json }: AdviseOptions): Promis
   const dossiers = engine.snapshot.sessions
     .flatMap((session) => engine.dossierOf(session) ?? [])
     .filter(({ story }) =>
-      story.chapters.some(({ requests }) => requests.some(({ request }) => calendar(request.at) >= since)),
+      story().chapters.some(({ requests }) => requests.some(({ request }) => calendar(request.at) >= since)),
     );
   const findings = findingKindsBetween(
     dossiers.map((dossier) => ({ ...dossier.session, review: reviewOf(dossier, calendar) })),

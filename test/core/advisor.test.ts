@@ -382,7 +382,7 @@ describe('the advisor', () => {
       fork.note({ ...JSON.parse(line), forkedFrom: { sessionId: parent.session.id } });
     }
     const talk = new Conversation(fork, { startedAgo: MINUTE }).work(2);
-    assertHas(dossierOf(talk), { story: { chapters: [{ compactions: [], calls: [{}, {}] }] } });
+    assertHas(dossierOf(talk).story(), { chapters: [{ compactions: [], calls: [{}, {}] }] });
     assert.equal(findingsOf(parent).length, 3);
     assertDollars(only(talk, 'cache-expired', /20k tokens/).avoidableUsd, 20_000 * (OPUS.write - OPUS.read));
   });

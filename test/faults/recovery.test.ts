@@ -96,6 +96,23 @@ describe('cards recover by themselves', () => {
       sinon.replace(Date, 'now', () => now() + offset);
     });
 
+    it('ahead: the burn rate falls request by request, and the totals stay', async () => {
+      const session = sandbox.session().prompt('One');
+      session.ago = 3 * MINUTE;
+      session.answer('Earlier.', { input: 5000, output: 0, cacheRead: 0 }).ago = 0;
+      session.answer('Later.', { input: 10_000, output: 0, cacheRead: 0 }).announce('idle');
+      const live = watch();
+      for (const [minutes, tokensPerMinute] of [
+        [0, 3000],
+        [3, 2000],
+        [6, 0],
+      ]) {
+        offset = minutes * MINUTE;
+        live.pass(SECOND);
+        await live.shows(session, { burnRate: { tokensPerMinute }, usage: { input: 15_000 } });
+      }
+    });
+
     it('back: an idle session stays idle, and the next turn is followed, told and unread', async () => {
       const session = sandbox.session().prompt('One').announce('busy');
       const [live, alerts] = [watch(), []];

@@ -9,7 +9,7 @@ const MOST_BARS = 80;
 
 /** A session's course, thinned to what a chart can show. Thinning keeps each peak and every dollar. */
 export function chartsOf({ story, source }: Dossier): SessionCharts {
-  const { steps, compactions } = story.chapters[0];
+  const { steps, compactions } = story().chapters[0];
   const stride = Math.ceil(steps.length / MOST_POINTS);
   const context = Array.from({ length: Math.ceil(steps.length / stride) }, (_, index) =>
     maxBy(steps.slice(index * stride, (index + 1) * stride), (step) => step.contextTokens),
@@ -19,7 +19,9 @@ export function chartsOf({ story, source }: Dossier): SessionCharts {
   const width = Math.ceil((lastTurn - firstTurn + 1) / MOST_BARS);
   const bars = Array.from({ length: Math.floor((lastTurn - firstTurn) / width) + 1 }, emptySpend);
   // A sub-agent's request belongs to the turn that was under way.
-  const inOrder = story.chapters.flatMap(({ requests }) => requests).sort((a, b) => a.request.at - b.request.at);
+  const inOrder = story()
+    .chapters.flatMap(({ requests }) => requests)
+    .sort((a, b) => a.request.at - b.request.at);
   const turns = new Map<object, number>(steps.map((step) => [step, step.turn]));
   let turn = firstTurn;
   for (const priced of inOrder) {

@@ -40,8 +40,8 @@ export interface Detail extends Grading, Economics, Work {
 
 export function detailOf(dossier: Dossier): Detail {
   const { session, source, story, advice, threads } = dossier;
-  const [main] = story.chapters;
-  const chapters = new Map(story.chapters.map((chapter) => [chapter.thread, chapter]));
+  const [main] = story().chapters;
+  const chapters = new Map(story().chapters.map((chapter) => [chapter.thread, chapter]));
   const difference = (session.reportedCostUsd ?? 0) - (session.costUsd ?? 0);
   return {
     source,
@@ -66,12 +66,13 @@ export function detailOf(dossier: Dossier): Detail {
       };
     }),
     ...economicsOf(dossier),
-    ...activityOf(story.chapters),
-    timeline: timelineOf(story.chapters),
+    ...activityOf(story().chapters),
+    timeline: timelineOf(story().chapters),
   };
 }
 
-function cacheOf({ story: { chapters }, price, habits, session }: Dossier): Detail['cache'] {
+function cacheOf({ story, price, habits, session }: Dossier): Detail['cache'] {
+  const { chapters } = story();
   const last = chapters[0].steps.at(-1);
   const reported = session.statusLine?.cache;
   const lifetime = reported ? reported.lifetimeMinutes * MINUTE : last && cacheLifetimeOf(last, habits.cacheLifetime);

@@ -12,21 +12,11 @@ export interface Dossier {
   /** "history" when the transcript is gone, and only its requests are known. */
   source: 'transcript' | 'history';
   threads: ReadonlyMap<ThreadId, Thread>;
-  readonly story: Story;
+  /** A story is as large as its session and is told anew at each change, so it is kept only once it is asked for. */
+  story: () => Story;
   /** The tokens of the largest request in its own conversation. */
   largestPrompt: number;
   advice: Advice;
   price: Pricer;
   habits: Habits;
-}
-
-/** A story is as large as its session and is told anew at each change, so it is kept only once someone asks for it. */
-export function withStory(tell: () => Story, rest: Omit<Dossier, 'story'>): Dossier {
-  let story: Story | undefined;
-  return {
-    ...rest,
-    get story() {
-      return (story ??= tell());
-    },
-  };
 }

@@ -21,7 +21,7 @@ export function economicsOf({ story, price, session }: Dossier): Economics {
   const costByType = { ...NO_TOKENS, webSearches: 0 };
   const models = new Map<string, Spend>();
   let cacheSavedUsd = 0;
-  for (const { request, costUsd } of story.chapters.flatMap(({ requests }) => requests)) {
+  for (const { request, costUsd } of story().chapters.flatMap(({ requests }) => requests)) {
     const spend = models.get(request.model) ?? emptySpend();
     models.set(request.model, spend);
     addRequest(spend, request, costUsd);

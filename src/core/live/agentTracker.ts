@@ -92,10 +92,12 @@ export class AgentTracker {
 
   /** When a description next runs out. */
   get expiresAt(): number {
-    return [...this.wanted].reduce(
-      (soonest, id) => Math.min(soonest, this.sessions.get(id)?.expiresAt ?? Infinity),
-      Infinity,
-    );
+    let soonest = Infinity;
+    for (const id of this.wanted) {
+      const session = this.sessions.get(id);
+      if (session && session.expiresAt < soonest && session.hasContent) soonest = session.expiresAt;
+    }
+    return soonest;
   }
 
   configure(config: Config): void {
@@ -220,10 +222,7 @@ export class AgentTracker {
   describe(now: number): Session[] {
     return [...this.wanted].flatMap((id) => {
       const session = this.sessions.get(id);
-      if (!session?.hasContent) {
-        if (session) session.expiresAt = Infinity;
-        return [];
-      }
+      if (!session?.hasContent) return [];
       const description = this.dossierOf(session, now).session;
       // The history learns of a new session only at its next update.
       if (description.project && !description.loading && !this.ledger.sessions.has(id))

@@ -1,7 +1,7 @@
 import { advise, NO_ADVICE, withAdvice } from '../advisor/advise';
 import type { Config } from '../config';
 import { editedFilesIn } from '../detail/activity';
-import { withStory, type Dossier } from '../detail/dossier';
+import type { Dossier } from '../detail/dossier';
 import type { SessionRecord } from '../history/ledger';
 import { isArchived } from '../io/catalog';
 import type { Repositories } from '../io/repositories';
@@ -12,7 +12,8 @@ import type { Signals } from '../model/signals';
 import { oneLine } from '../model/text';
 import { EMPTY_THREAD, reduce, type ReportedTotal, type Thread } from '../model/thread';
 import type { Provider, Source } from '../providers/provider';
-import { accountOf } from '../usage/account';
+import { accountOf, NO_ACCOUNT } from '../usage/account';
+import { burnOf } from '../usage/burnRate';
 import type { LimitReading } from '../usage/limits';
 import { entryFor, type Pricer } from '../usage/prices';
 import type { RequestTable } from '../usage/requestTable';
@@ -38,8 +39,6 @@ export class FollowedSession {
   presence: Presence | null = null;
   /** The session that this one's reported cost went on from. */
   parentId: string | null = null;
-  /** When the description runs out; 0 if it has. */
-  expiresAt = 0;
   checkedAgainstHistory = false;
   /** As of the last description. Empty once it is closed. */
   editedFiles: ReadonlySet<string> = new Set();
@@ -53,12 +52,20 @@ export class FollowedSession {
   private setting = '';
   /** Once the clock is set back past this, the description is of the future. */
   private describedAt = 0;
+  /** When the description runs out, but for its burn rate; 0 if it has. */
+  private validUntil = 0;
+  private burn = NO_ACCOUNT.burn;
   private described: Dossier | null = null;
 
   constructor(
     readonly id: string,
     public source: Source,
   ) {}
+
+  /** When time alone will change its description. */
+  get expiresAt(): number {
+    return Math.min(this.validUntil, this.burn.fallsAt);
+  }
 
   get isOpen(): boolean {
     return this.presence !== null || (this.described !== null && this.described.session.state !== 'closed');
@@ -89,7 +96,7 @@ export class FollowedSession {
   }
 
   invalidate(): void {
-    this.expiresAt = 0;
+    this.validUntil = 0;
   }
 
   /** False if it was idle when last asked and has announced nothing since, so that it can have written little. */
@@ -136,7 +143,13 @@ export class FollowedSession {
 
   /** Its `session` is the same object for as long as nothing in that differs. */
   describe(surroundings: Surroundings, now: number): Dossier {
-    if (this.described && now < this.expiresAt && now >= this.describedAt) return this.described;
+    if (this.described && now < this.validUntil && now >= this.describedAt) {
+      if (now < this.burn.fallsAt) return this.described;
+      this.burn = burnOf(this.burn.recent, now);
+      this.describedAt = now;
+      const session = { ...this.described.session, burnRate: this.burn.rate };
+      return (this.described = { ...this.described, session });
+    }
     const { provider, config, table, price } = surroundings;
     const { id, presence, source, wentIdleAt } = this;
     const { habits } = provider;
@@ -147,6 +160,7 @@ export class FollowedSession {
     const journals = this.loaded ? this.states().flatMap((state) => [...state.journals]) : [];
     const tell = () => (isGone ? storyInHistory(id, table, price) : storyOf({ sessionId: id, journals, table, price }));
     const story = tell();
+    let told: Story | undefined;
     if (isGone) threads.set(null, threadInHistory(story, surroundings.recordOf(id)));
     const main = withTitle(threads.get(null) ?? EMPTY_THREAD, id, source);
     if (main !== EMPTY_THREAD) threads.set(null, main);
@@ -177,7 +191,7 @@ export class FollowedSession {
       : advise({ session, story, habits, thresholds: config.advisor.thresholds }, price);
     const judged = withAdvice(session, advice, config.advisor.plan);
     const last = this.described?.session;
-    [this.describedAt, this.expiresAt] = [now, expiresAt];
+    [this.describedAt, this.validUntil, this.burn] = [now, expiresAt, account.burn];
     this.setting = JSON.stringify(setting);
     this.parentId = account.parentId;
     this.limitReadings = [...threads.values()].flatMap(({ limits }) =>
@@ -185,15 +199,16 @@ export class FollowedSession {
     );
     this.repliedBeforeReportAt = report?.limits.length ? lastReplyIn(story, report.at) : 0;
     this.editedFiles = editedFilesIn(session.state === 'closed' ? [] : story.chapters);
-    return (this.described = withStory(tell, {
+    return (this.described = {
       session: last && JSON.stringify(judged) === JSON.stringify(last) ? last : judged,
       source: isGone ? 'history' : 'transcript',
       threads,
+      story: () => (told ??= tell()),
       largestPrompt: largestPromptIn(story),
       advice,
       price,
       habits,
-    }));
+    });
   }
 
   /** The agent's settings or the repository may have changed, and neither is watched. */

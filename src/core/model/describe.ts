@@ -29,7 +29,7 @@ export interface SessionFacts {
   loading: boolean;
 }
 
-/** The session as every surface shows it, before the advisor has seen it, and when time alone will change that. */
+/** The session as every surface shows it, before the advisor has seen it, and when time alone will change its state. */
 export function describeSession(facts: SessionFacts, now: number): { session: Session; expiresAt: number } {
   const { account } = facts;
   const presence = facts.presence && withoutFuture(facts.presence, now);
@@ -82,7 +82,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     reportedCostUsd: account.reportedCostUsd,
     statusLine: report && statusLineOf(report, main, facts),
     unpricedModels: account.unpricedModels,
-    burnRate: account.burnRate,
+    burnRate: account.burn.rate,
     subagents: tree.map((node) => ({
       id: node.id,
       parentId: node.parentId,
@@ -108,7 +108,7 @@ export function describeSession(facts: SessionFacts, now: number): { session: Se
     loading: facts.loading,
   };
   const flagged = state === 'working' || state === 'idle' ? { ...session, ...flagOf(main) } : session;
-  return { session: flagged, expiresAt: Math.min(status.expiresAt, account.expiresAt) };
+  return { session: flagged, expiresAt: status.expiresAt };
 }
 
 /** A closed session of which nothing is known. */

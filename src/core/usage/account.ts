@@ -1,38 +1,30 @@
-import { HOUR, MINUTE, SECOND } from '../../format';
 import type { ThreadId } from '../model/events';
-import type { Session, StatusLine } from '../model/session';
+import type { StatusLine } from '../model/session';
 import type { StatusReport } from '../model/signals';
 import type { ReportedTotal, Thread } from '../model/thread';
-import { totalTokens } from './request';
+import { burnOf, type Burn } from './burnRate';
 import { addRequest, emptySpend, NO_SPEND, type Spend } from './spend';
 import type { Story } from './story';
-
-const BURN_WINDOW = 5 * MINUTE;
-/** A falling burn rate is worked out on this beat, for all sessions together, and not as each request ages. */
-const BURN_BEAT = 30 * SECOND;
 
 export interface Account {
   total: Spend;
   byThread: ReadonlyMap<ThreadId, Spend>;
   unpricedModels: string[];
-  burnRate: Session['burnRate'];
+  burn: Burn;
   reportedCostUsd: number | null;
   statusLineCost: StatusLine['cost'];
   /** The session whose transcript is needed to tell what this one's reported total inherited. */
   parentId: string | null;
-  /** When the burn rate next falls. */
-  expiresAt: number;
 }
 
 export const NO_ACCOUNT: Account = {
   total: NO_SPEND,
   byThread: new Map(),
   unpricedModels: [],
-  burnRate: { tokensPerMinute: 0, usdPerHour: 0 },
+  burn: burnOf([], 0),
   reportedCostUsd: null,
   statusLineCost: null,
   parentId: null,
-  expiresAt: Infinity,
 };
 
 export interface AccountSources {
@@ -49,12 +41,11 @@ export function accountOf(sources: AccountSources, now: number): Account {
   const { story, main } = sources;
   const live = totalInStatusLine(sources);
   const reported = live ?? main.totals.at(-1);
-  const [total, recent, sinceReport] = [emptySpend(), emptySpend(), emptySpend()];
+  const [total, sinceReport] = [emptySpend(), emptySpend()];
   const byThread = new Map<ThreadId, Spend>();
   const unpriced = new Set<string>();
   const inherited = (story.inherited?.at ?? 0) > (main.inherited?.at ?? 0) ? story.inherited : main.inherited;
   let firstOwnAt = Infinity;
-  let expiresAt = Infinity;
 
   for (const { thread, requests } of story.chapters) {
     const spend = emptySpend();
@@ -65,10 +56,6 @@ export function accountOf(sources: AccountSources, now: number): Account {
       addRequest(spend, request, cost);
       firstOwnAt = Math.min(firstOwnAt, request.at);
       if (request.at >= (reported?.before ?? Infinity)) addRequest(sinceReport, request, cost);
-      if (Math.abs(now - request.at) < BURN_WINDOW) {
-        addRequest(recent, request, cost);
-        expiresAt = Math.min(expiresAt, request.at + BURN_WINDOW);
-      }
     }
   }
 
@@ -87,14 +74,13 @@ export function accountOf(sources: AccountSources, now: number): Account {
     total,
     byThread,
     unpricedModels: [...unpriced].sort(),
-    burnRate: {
-      tokensPerMinute: Math.round(totalTokens(recent.usage) / (BURN_WINDOW / MINUTE)),
-      usdPerHour: recent.costUsd === null ? null : recent.costUsd * (HOUR / BURN_WINDOW),
-    },
+    burn: burnOf(
+      story.chapters.flatMap(({ requests }) => requests),
+      now,
+    ),
     reportedCostUsd: own === null ? null : own + later,
     statusLineCost: live && own !== null ? (sinceReport.usage.requests > 0 ? 'behind' : 'current') : null,
     parentId,
-    expiresAt: Math.ceil(expiresAt / BURN_BEAT) * BURN_BEAT,
   };
 }
 

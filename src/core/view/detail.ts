@@ -53,7 +53,7 @@ export function detailViewOf(
   const { context } = session;
   const detail = detailOf(dossier);
   const { cache, timeline } = detail;
-  const opened = story.chapters.filter(({ thread }) => (thread ?? '') === asked.agentId);
+  const opened = story().chapters.filter(({ thread }) => (thread ?? '') === asked.agentId);
   const totals = totalsViewOf(session);
   return {
     ...totals,

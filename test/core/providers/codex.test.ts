@@ -225,7 +225,7 @@ describe('a Codex session', () => {
       rmSync(sandbox.codexRoot, { recursive: true, force: true });
       useRecording(sandbox, name);
       const engine = sandbox.engine();
-      const [main] = engine.dossierOf(engine.read().sessions[0]).story.chapters;
+      const [main] = engine.dossierOf(engine.read().sessions[0]).story().chapters;
       assert.deepEqual([main.compactions.map((one) => one.trigger), main.steps.length], [[trigger], steps], name);
     }
   });
@@ -236,7 +236,7 @@ describe('a Codex session', () => {
     const engine = sandbox.engine();
     const { sessions } = engine.read();
     assertHas(sessions, [{ title: 'Say hello #hello', permissionMode: 'plan', context: { tokens: 28_220 } }]);
-    assert.equal(engine.dossierOf(sessions[0]).story.chapters[0].steps.length, 6);
+    assert.equal(engine.dossierOf(sessions[0]).story().chapters[0].steps.length, 6);
   });
 
   it('has its sub-agents and its reviewer, without what they copied from it', () => {
@@ -260,7 +260,7 @@ describe('a Codex session', () => {
   it('lists each call once, with the step that made it, and the files that it touched', () => {
     useRecording(sandbox, 'basic');
     const engine = sandbox.engine();
-    const { steps } = engine.dossierOf(engine.read().sessions[0]).story.chapters[0];
+    const { steps } = engine.dossierOf(engine.read().sessions[0]).story().chapters[0];
     assertHas(
       steps.map(({ calls }) => calls),
       [
@@ -286,7 +286,8 @@ describe('a Codex session', () => {
     assertHas(
       engine
         .dossierOf(engine.read().sessions[0])
-        .story.chapters[0].calls.map(({ target, outcome }) => [target, outcome])
+        .story()
+        .chapters[0].calls.map(({ target, outcome }) => [target, outcome])
         .sort(),
       [
         ['/work/shop/a.ts', 'done'],
