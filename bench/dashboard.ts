@@ -42,19 +42,16 @@ export async function benchDashboard(sandbox, seed) {
 }
 
 async function benchExtension(sandbox, session) {
-  const { editor, finish } = await startProbedEditor(sandbox, session);
+  const { editor, finish, activate } = await startProbedEditor(sandbox, session);
   await editor.page.addInitScript(WATCH_PAGE);
   const rounds = [];
   // Each round has a new engine, which has never been asked.
   for (let round = 0; round < ROUNDS; round++) {
     await editor.reload();
     await sleep(6000);
-    await editor.command('Benchmark: Start');
-    await finish();
-    await editor.command('Lookout: Show Sessions');
-    await sleep(5000);
+    await activate(5000);
     await editor.command('Benchmark: Dashboard');
-    await sleep(1500);
+    await sleep(2000);
     const frame = await editor.webview('.tiles');
     const times = {};
     for (const key of ['page', 'data', 'chart', 'findings']) times[key] = await shownAt(frame, key);

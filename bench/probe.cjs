@@ -1,7 +1,10 @@
 // Stands in for the extension's entry point in a benchmark, and measures it from inside the extension host.
 const { readFileSync, writeFileSync } = require('node:fs');
+const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
 
+/** The command palette that starts an action is no part of it. */
+const PALETTE_CLOSES_MS = 400;
 const now = () => performance.timeOrigin + performance.now();
 const threadCpuMs = () => parseInt(readFileSync('/proc/thread-self/schedstat', 'utf8')) / 1e6;
 const save = (results) => writeFileSync(process.env.LOOKOUT_PROBE, JSON.stringify({ pid: process.pid, ...results }));
@@ -19,16 +22,18 @@ exports.activate = (context) => {
     Conversation: () => executeCommand('lookout.openConversation', { session: process.env.LOOKOUT_PROBE_SESSION }),
     Detail: () => executeCommand('lookout.showDetail', { session: process.env.LOOKOUT_PROBE_SESSION }),
   };
-  let finish;
+  let measuring;
   save({});
   for (const [name, action] of Object.entries(actions)) {
-    registerCommand(`lookout.benchmark${name}`, () => (finish = measure(action)));
+    registerCommand(`lookout.benchmark${name}`, () => {
+      save({});
+      measuring = sleep(PALETTE_CLOSES_MS).then(() => measure(action));
+    });
   }
-  registerCommand('lookout.benchmarkEnd', () => finish());
+  registerCommand('lookout.benchmarkEnd', () => measuring.then((finish) => finish()));
 };
 
 function measure(action) {
-  save({});
   const startedAt = now();
   action();
   const actionMs = now() - startedAt;

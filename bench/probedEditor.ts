@@ -1,5 +1,6 @@
 import { copyFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Editor } from '../test/support/editor';
 import { PROJECT, until } from '../test/support/sandbox';
 import { report } from './measure';
@@ -14,7 +15,14 @@ export async function startProbedEditor(sandbox, session = '', folder = sandbox.
     await editor.command('Benchmark: End');
     return until(() => probed().startedAt && probed());
   }
-  return { editor, probed, finish };
+  /** Starts Lookout and shows its cards, outside any measurement. */
+  async function activate(settleMs) {
+    await editor.command('Benchmark: Start');
+    await finish();
+    await editor.command('Lookout: Show Sessions');
+    await sleep(settleMs);
+  }
+  return { editor, probed, finish, activate };
 }
 
 export function reportStalls(what, { workMs, gapMs }) {

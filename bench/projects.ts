@@ -49,14 +49,14 @@ export async function benchProjects(seed) {
 }
 
 async function benchEditor(sandbox, folder) {
-  const { editor, finish } = await startProbedEditor(sandbox, '', folder);
+  const { editor, finish, activate } = await startProbedEditor(sandbox, '', folder);
   const { page } = editor;
   const tree = new Tree(editor);
   await page.addInitScript(WATCH_EDITOR);
   const rounds = { Projects: [], List: [], Launcher: [] };
   async function time(action, ...keys) {
     await editor.command(`Benchmark: ${action}`);
-    await sleep(1500);
+    await sleep(2000);
     const times = {};
     for (const key of keys) times[key] = await until(() => page.evaluate((name) => window.shownAt[name], key));
     // The list is still reading its rows' transcripts, and is redrawn as they come.
@@ -70,10 +70,7 @@ async function benchEditor(sandbox, folder) {
   for (let round = 0; round < ROUNDS; round++) {
     await editor.reload();
     await sleep(5000);
-    await editor.command('Benchmark: Start');
-    await finish();
-    await editor.command('Lookout: Show Sessions');
-    await sleep(4000);
+    await activate(4000);
     await time('Projects', 'rows', 'context');
     await time('List', 'list');
     await time('Launcher', 'launcher');

@@ -66,16 +66,13 @@ async function timeSearch(surface, frame) {
 }
 
 async function benchExtension(sandbox, session) {
-  const { editor, finish } = await startProbedEditor(sandbox, session);
+  const { editor, finish, activate } = await startProbedEditor(sandbox, session);
   await editor.page.addInitScript(WATCH_PAGE);
-  await editor.command('Benchmark: Start');
-  await finish();
-  await editor.command('Lookout: Show Sessions');
-  await sleep(8000);
+  await activate(8000);
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
     await editor.command('Benchmark: Conversation');
-    await sleep(1500);
+    await sleep(2000);
     const itemsAt = await shownAt(await editor.webview('.thread'), 'items');
     const { startedAt, ...stalls } = await finish();
     rounds.push({ ms: itemsAt - startedAt, ...stalls });

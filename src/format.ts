@@ -84,3 +84,8 @@ export function vitalsLine(counts: { needYou?: number; failed?: number; working?
   const others = (['failed', 'working', 'idle'] as const).map((state) => counts[state] && `${counts[state]} ${state}`);
   return [counts.needYou && needYou(counts.needYou), ...others].filter(Boolean).join(', ');
 }
+
+/** A regular expression's source that matches just this text. */
+export function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

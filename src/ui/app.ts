@@ -90,7 +90,7 @@ export class App implements vscode.Disposable {
     const host = { home: this.ownHome, assets, env, claims, roots: () => this.roots(), refresh: () => this.refresh() };
     this.setup = new SetupLink(host, (error) => this.log.error(error));
     this.sidebar = new Sidebar(pages, () => {
-      if (this.snapshot !== NOTHING_YET) this.render();
+      this.render();
       void offerTour(context, claims);
     });
     this.floating = new FloatingPanel(pages);

@@ -3,12 +3,18 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { contributes } from '../../package.json';
 import { THRESHOLDS } from '../../src/core/advisor/thresholds';
+import { SHARED_OPTIONS, usualOption } from '../../src/core/config';
 import { Conversation } from '../support/conversation';
 import { useSandbox } from '../support/sandbox';
 
 describe('the advisor’s options', () => {
   let sandbox;
   useSandbox((next) => (sandbox = next));
+
+  it('start from the same values in the editor as in the engine', () => {
+    const settings = Object.assign({}, ...[contributes.configuration].flat().map(({ properties }) => properties));
+    for (const name of SHARED_OPTIONS) assert.equal(usualOption(name), settings[`lookout.${name}`].default, name);
+  });
 
   it('come from config.json', () => {
     new Conversation(sandbox.session()).work(3).compact().work(3);

@@ -1,3 +1,5 @@
+import { literal } from '../../src/format';
+
 /** Marks the first place where `text` stands in an element, whatever tags it crosses. */
 export function highlight(element: HTMLElement, text: string): void {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -28,6 +30,6 @@ export function topOfFound(): number | undefined {
 
 /** Between two lines of a diff stands a sign. */
 function patternOf(text: string): RegExp {
-  const words = text.split(' ').map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const words = text.split(' ').map(literal);
   return new RegExp(words.filter(Boolean).join(String.raw`(?:\s|(?<=\n)[+-])*`));
 }

@@ -1,5 +1,6 @@
+import { literal } from '../../format';
 import { copyOf, printable } from '../model/text';
-import { literal, sieveOf, type Unit } from './sieve';
+import { sieveOf, type Unit } from './sieve';
 
 const LONGEST_NEEDLE = 1000;
 const CONTEXT = { before: 60, after: 120 };

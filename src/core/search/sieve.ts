@@ -3,6 +3,8 @@
 // Where it would have to try two readings of the same bytes, or cross a long gap, it lets the line through instead.
 // That keeps its time linear, and costs only the parsing of a line that may not match.
 
+import { literal } from '../../format';
+
 /** Each way to write one letter or sign of the text; null for space. */
 export type Unit = readonly string[] | null;
 
@@ -80,8 +82,4 @@ function hexOf(half: string): string {
 /** Two alternatives that match the same bytes would make a failure take exponential time. */
 function anyOf(patterns: readonly string[]): string {
   return `(?:${[...new Set(patterns.map((pattern) => pattern.toLowerCase()))].join('|')})`;
-}
-
-export function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
