@@ -12,6 +12,7 @@ const fromConda = (folder, spec) => {
 
 const TOOLS = {
   'code-server': [fromConda, 'code-server=4.114.0'],
+  powershell: [fromConda, 'powershell=7.6.6'],
   ccusage: [fromNpm, 'ccusage@20.0.24'],
   claude: [fromNpm, '@anthropic-ai/claude-code@2.1.358'],
   codex: [fromNpm, '@openai/codex@0.177.4'],
