@@ -47,7 +47,7 @@ export class Field {
   constructor(readonly parent: Field | null) {}
 
   child(name: string): Field {
-    const field = new Field(this);
+    const field = this.children?.get(name) ?? new Field(this);
     (this.children ??= new Map()).set(name, field);
     return field;
   }

@@ -261,9 +261,14 @@ describe('Codex’s usage', () => {
             line.replace(/"thread_id":"[^"]+",/, ''),
           ][how] ?? line,
       );
+    const opening = fc.constantFrom(
+      [],
+      ...[{ forked_from_id: 'p' }, { history_base: {} }, { parent_thread_id: 'p', subagent_history_start_ordinal: 30 }].map((payload) => [JSON.stringify({ type: 'session_meta', payload })]),
+    );
     const file = { format: 'lines', role: 'rollout', sessionId: '01a2d780-ca37-7650-bbaf-e9523deb40e5', thread: null };
     fc.assert(
-      fc.property(fc.array(spelt, { minLength: 20, maxLength: 60 }), (texts) => {
+      fc.property(opening, fc.array(spelt, { minLength: 20, maxLength: 60 }), (first, rest) => {
+        const texts = [...first, ...rest];
         const [found, decode] = [[], codex.createDecoder(file)];
         const reader = codex.createUsageReader({ wantsLocation: false, request: (request) => found.push(request) });
         reader.begin(file);
@@ -274,7 +279,7 @@ describe('Codex’s usage', () => {
           parsed.flatMap((line) => decode(line).requests),
         );
       }),
-      { numRuns: 300 },
+      { numRuns: 900 },
     );
   });
 });

@@ -11,6 +11,9 @@ const IRRELEVANT: JsonObject = {};
 const AFTER_TIME = 39;
 const ZERO = 0x30;
 const MEMO_FORMAT = 1;
+const COUNTED = ['token_usage_record', 'event_msg', 'turn_context', 'session_meta'];
+/** Where any line may be a copy, these are read for their times. They are most of a sub-agent's first 80 KB. */
+const BULKY = ['response_item', 'world_state'];
 
 /** Deals with the lines, nine tenths of all, whose first bytes are enough. Returns false for any other. */
 function createSieve(): (bytes: Buffer, start: number, end: number, meter: Meter) => boolean {
@@ -46,8 +49,8 @@ function createSieve(): (bytes: Buffer, start: number, end: number, meter: Meter
 }
 
 /** Gives a line's fields that bear on usage, as JSON.parse would. Null means that the line has to be parsed. */
-function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObject | null {
-  const reader = new FieldReader('type', ['token_usage_record', 'event_msg', 'turn_context', 'session_meta']);
+function createSkimmer(kinds: readonly string[]): (bytes: Buffer, start: number, end: number) => JsonObject | null {
+  const reader = new FieldReader('type', kinds);
   const field = reader.field.bind(reader);
   const usageReader = (usage: Field) => {
     const [input, output] = [field('input_tokens', usage), field('output_tokens', usage)];
@@ -62,7 +65,8 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
           }
         : null;
   };
-  const [timestamp, payload] = [field('timestamp'), field('payload')];
+  const [timestamp, ordinal, payload] = [field('timestamp'), field('ordinal'), field('payload')];
+  const [role, cwd] = [field('role', payload), field('cwd', payload)];
   const [type, model, info] = [field('type', payload), field('model', payload), field('info', payload)];
   const [thread, turn, response] = [
     field('thread_id', payload),
@@ -87,7 +91,10 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
     return {
       type: kind,
       timestamp: reader.time(timestamp),
+      ordinal: reader.value(ordinal),
       payload: {
+        role: reader.value(role),
+        cwd: reader.value(cwd),
         type: reader.value(type),
         model: reader.value(model),
         thread_id: reader.value(thread),
@@ -102,7 +109,7 @@ function createSkimmer(): (bytes: Buffer, start: number, end: number) => JsonObj
 }
 
 export function createUsageReader(sink: UsageSink): UsageReader {
-  const [sift, skim] = [createSieve(), createSkimmer()];
+  const [sift, skim, skimAny] = [createSieve(), createSkimmer(COUNTED), createSkimmer([...COUNTED, ...BULKY])];
   let meter: Meter | null = null;
 
   return {
@@ -119,10 +126,9 @@ export function createUsageReader(sink: UsageSink): UsageReader {
       if (!meter) return false;
       const { needsEveryLine } = meter;
       if (!needsEveryLine && sift(bytes, start, end, meter)) return true;
-      let line = skim(bytes, start, end);
-      if (needsEveryLine && line?.type !== 'session_meta') line = null;
-      if (line === IRRELEVANT) return true;
-      line ??= parseObject(bytes.toString('utf8', start, end));
+      let line = (needsEveryLine ? skimAny : skim)(bytes, start, end);
+      if (line === IRRELEVANT && !needsEveryLine) return true;
+      if (line === IRRELEVANT || line === null) line = parseObject(bytes.toString('utf8', start, end));
       if (!line) return false;
       if (meter.isCopied(line)) return true;
       const cwd = sink.wantsLocation ? asPath(asObject(line.payload).cwd) : null;
