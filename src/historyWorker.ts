@@ -1,7 +1,7 @@
 // The thread that scans transcripts for the usage history: as a helper to another, or for the whole update.
 import { parentPort, workerData } from 'node:worker_threads';
 import { scan } from './core/history/scan';
-import type { HistoryMessage, HistoryTask, HistoryUpdate } from './core/history/thread';
+import type { Editions, HistoryMessage, HistoryTask, HistoryUpdate } from './core/history/thread';
 import { updateHistory } from './core/history/update';
 import { causeOf } from './core/io/errors';
 import { lowerThreadPriority } from './core/io/threadPriority';
@@ -20,21 +20,22 @@ function providerOf(id: string): Provider {
   return provider;
 }
 
-async function update({ home, roots }: HistoryTask & { type: 'update' }): Promise<HistoryUpdate> {
+async function update({ home, roots, editions }: HistoryTask & { type: 'update' }): Promise<HistoryUpdate> {
   lowerThreadPriority(15);
-  const result: HistoryUpdate = { ledgers: [], warnings: [] };
+  const result: HistoryUpdate & { editions: Editions } = { ledgers: [], warnings: [], editions: [] };
   let posted = -1;
   const onProgress = (read: number, all: number) => {
     const progress = Math.floor((20 * read) / all) / 20;
     if (all > WORTH_MENTIONING && progress !== posted) post({ progress: (posted = progress) });
   };
-  for (const { providerId, ...root } of roots) {
+  for (const [index, { providerId, ...root }] of roots.entries()) {
     try {
-      const { ledger, warnings } = await updateHistory(
+      const { ledger, growth, warnings } = await updateHistory(
         { ...root, provider: providerOf(providerId) },
         { home, onProgress },
       );
-      const { table, sessions } = ledger.toData();
+      const { table, sessions } = (growth.from === editions[index] ? growth.added : ledger).toData();
+      result.editions[index] = growth.to;
       result.ledgers.push({ agent: providerId, table, sessions });
       result.warnings.push(...warnings);
     } catch (error) {

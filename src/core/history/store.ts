@@ -33,6 +33,11 @@ export class LedgerStore {
     this.folder = join(home, 'history', `${provider.id}-${label}-${crc32(path).toString(16).padStart(8, '0')}`);
   }
 
+  /** Names what was last loaded or saved. It differs as soon as any writer has added to that. */
+  get edition(): string {
+    return this.whole.join();
+  }
+
   /** Throws if a newer Lookout wrote the ledger. */
   load(): Ledger {
     for (;;) {
@@ -56,6 +61,7 @@ export class LedgerStore {
       const { writeWhole } = await import('../io/writeWhole');
       makeFolder(this.folder);
       writeWhole(join(this.folder, name), encodeSegment(segment), { mode: 0o600 });
+      this.whole = [...segment.requires, name];
       this.tidy(segment.replaces);
     } catch (error) {
       if (!isMissing(error) || this.list().length === 0)

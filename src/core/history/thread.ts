@@ -9,12 +9,15 @@ export interface HistoryUpdate {
   warnings: string[];
 }
 
-/** Brings every root's ledger up to date. */
+/** For each root, the edition of its ledger that the asker has. Only what that lacks is sent. */
+export type Editions = (string | null)[];
+
+/** Brings every root's ledger up to date. It may leave out what it has given before. */
 export type HistorySource = (onProgress: (fraction: number) => void) => Promise<HistoryUpdate>;
 
 export type HistoryTask =
   | { type: 'scan'; plan: ScanPlan }
-  | { type: 'update'; home: string; roots: (Omit<Root, 'provider'> & { providerId: string })[] };
+  | { type: 'update'; home: string; roots: (Omit<Root, 'provider'> & { providerId: string })[]; editions: Editions };
 
 export type HistoryMessage<Result> = { progress: number } | { result: Result };
 
@@ -29,9 +32,14 @@ export function scanOnThread(assets: string, plan: ScanPlan): Promise<ScanResult
  */
 export function historyOnThread(assets: string, home: string, roots: readonly Root[]): HistorySource {
   const named = roots.map(({ provider, ...root }) => ({ ...root, providerId: provider.id }));
+  let editions: Editions = [];
   return async (onProgress) => {
     const { inTurn } = await import('../io/lock');
-    return inTurn(home, 'history', () => run(assets, { type: 'update', home, roots: named }, onProgress));
+    const update = await inTurn(home, 'history', () =>
+      run<HistoryUpdate & { editions: Editions }>(assets, { type: 'update', home, roots: named, editions }, onProgress),
+    );
+    editions = update.editions;
+    return update;
   };
 }
 

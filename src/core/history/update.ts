@@ -19,6 +19,8 @@ export interface UpdateOptions {
 export interface RootHistory {
   root: Root;
   ledger: Ledger;
+  /** The part of `ledger` that the stored edition `from` lacked. The edition `to` has all that could be saved. */
+  growth: { from: string; added: Ledger; to: string };
   report: Omit<RootReport, 'hasRegistry'>;
   /** What went wrong with the stored ledger. */
   warnings: string[];
@@ -29,6 +31,7 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
   const { provider } = root;
   const store = new LedgerStore(home, root);
   const ledger = store.load();
+  const from = store.edition;
   const catalog = new Catalog(provider, root.path);
   const problems: Problem[] = [];
   const jobs = findJobs(catalog, ledger, problems);
@@ -66,7 +69,7 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
       .filter(({ skippedLines }) => skippedLines > 0)
       .map(({ path, skippedLines }) => ({ path, reason: 'unreadable', count: skippedLines })),
   };
-  return { root, ledger, report, warnings: store.warnings };
+  return { root, ledger, growth: { from, added, to: store.edition }, report, warnings: store.warnings };
 }
 
 /** Takes in the titles that the agent keeps apart from its transcripts. */

@@ -8,6 +8,7 @@ import fc from 'fast-check';
 import { decodeSegment } from '../../../src/core/history/segment';
 import { LedgerStore } from '../../../src/core/history/store';
 import { historyOnThread, scanOnThread } from '../../../src/core/history/thread';
+import { RequestTable } from '../../../src/core/usage/requestTable';
 import { updateHistory } from '../../../src/core/history/update';
 import { claude } from '../../../src/core/providers/claude';
 import { CLI, lookout } from '../../support/cli';
@@ -124,6 +125,24 @@ describe('the usage ledger', () => {
     const sizes = updates.map(({ ledgers }) => ledgers[0].table.cells.length);
     assert.ok(sizes[0] > 0);
     assert.deepEqual(sizes, [sizes[0], sizes[0], sizes[0]]);
+  });
+
+  it('gives a window only what is new to it, whoever found that', async () => {
+    const home = join(sandbox.home, '.lookout');
+    const source = historyOnThread(join(PROJECT, 'dist'), home, [root()]);
+    const given = async () => {
+      const table = new RequestTable();
+      table.merge((await source(() => {})).ledgers[0].table);
+      return Array.from({ length: table.size }, (_, row) => table.get(row).input).sort();
+    };
+    write('a.jsonl', replies(1));
+    assert.deepEqual([await given(), await given()], [[1], []]);
+    write('b.jsonl', replies(2));
+    assert.deepEqual(await given(), [2]);
+    const gone = write('c.jsonl', replies(3));
+    await updateHistory(root(), { home });
+    fs.rmSync(gone);
+    assert.deepEqual([await given(), await given()], [[1, 2, 3], []]);
   });
 
   it('stays exact after kill -9 at any step of a scan', async () => {

@@ -263,7 +263,11 @@ describe('Codex’s usage', () => {
       );
     const opening = fc.constantFrom(
       [],
-      ...[{ forked_from_id: 'p' }, { history_base: {} }, { parent_thread_id: 'p', subagent_history_start_ordinal: 30 }].map((payload) => [JSON.stringify({ type: 'session_meta', payload })]),
+      ...[
+        { forked_from_id: 'p' },
+        { history_base: {} },
+        { parent_thread_id: 'p', subagent_history_start_ordinal: 30 },
+      ].map((payload) => [JSON.stringify({ type: 'session_meta', payload })]),
     );
     const file = { format: 'lines', role: 'rollout', sessionId: '01a2d780-ca37-7650-bbaf-e9523deb40e5', thread: null };
     fc.assert(
