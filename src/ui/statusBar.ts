@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Session } from '../core/model/session';
-import { oneLine } from '../core/model/text';
+import { oneLine, printable } from '../core/model/text';
 import { countStates, longestWait } from '../core/view/board';
 import { costOf, levelOf, lineOf, percentOf, statusOf, textOf, titleOf, vitalsOf } from '../core/view/wording';
 import { compact, needYou, UNKNOWN, vitalsLine } from '../format';
@@ -73,7 +73,7 @@ export class StatusBar implements vscode.Disposable {
     this.shownAttention = text + tooltip;
     if (!first) return this.attention.hide();
     this.attention.text = text;
-    this.attention.tooltip = withoutIcons(tooltip);
+    this.attention.tooltip = printable(tooltip);
     this.attention.backgroundColor = backgroundFor(counts.needYou > 0 ? 'warning' : 'critical');
     this.attention.show();
   }
@@ -115,7 +115,7 @@ function limitLines({ owner, window, fraction, used, tooltip }: LimitRow): strin
 function paragraphs(groups: readonly string[][]): string {
   return groups
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(withoutIcons).join('\n'))
+    .map((lines) => lines.map(printable).join('\n'))
     .join('\n\n');
 }
 
