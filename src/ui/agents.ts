@@ -28,12 +28,12 @@ export class Agents {
   }
 
   find(id: string): AnyAgent | undefined {
-    return this.all.find((agent) => agent.id === id);
+    return profiles.find((profile) => profile.id === id) ?? this.guests.get(id)?.agent;
   }
 
   /** By its id, or by the key of one of its sessions. */
   guest(name: string): Guest | undefined {
-    return this.guests.get(name.split(':', 1).join());
+    return this.guests.size > 0 ? this.guests.get(name.split(':', 1).join()) : undefined;
   }
 
   canRead(id: string): boolean {

@@ -5,11 +5,6 @@ export function withoutIcons(text: string): string {
   return printable(text).replaceAll('$(', '$\u200b(');
 }
 
-/** For a Markdown tooltip. `appendText` is not enough: it leaves bare addresses to become links. */
-export function asMarkdownText(text: string): string {
-  return printable(text).replace(/[!-/:-@[-`{-~]/g, '\\$&');
-}
-
 /** For a notification, where "[text](command:…)" would become a link. */
 export function asToastText(text: string): string {
   return printable(text).replaceAll('](', ']\u200b(');

@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import MarkdownIt from 'markdown-it';
 import fc from 'fast-check';
 import { planLaunch, renameLine } from '../../src/core/launch/plan';
 import { profiles } from '../../src/core/providers/profiles';
 import { faultOfText } from '../../src/hooks/relay/protocol';
 import { withoutRelay } from '../../src/hooks/relay/start';
-import { asMarkdownText, asToastText, withoutIcons } from '../../src/ui/plainText';
+import { asToastText, withoutIcons } from '../../src/ui/plainText';
 import { CLI, lookout, startLookout } from '../support/cli';
 import { runs } from '../support/fuzz';
 import { SPY, watchPrivacy } from '../support/privacy';
@@ -94,12 +93,10 @@ describe('what agents and their tools write', () => {
     size: 'medium',
   });
 
-  it('makes no icon, link or markup in a label, a toast or a tooltip', () => {
-    const markdown = new MarkdownIt({ html: true, linkify: true });
+  it('makes no icon in a label, and no link in a toast', () => {
     const property = fc.property(anyText, (text) => {
       assert.doesNotMatch(withoutIcons(text), /\$\(|\p{Cc}/u);
       assert.doesNotMatch(asToastText(text), /\]\(|\p{Cc}/u);
-      assert.match(markdown.render(`x ${asMarkdownText(text)}`), /^<p>[^<]*<\/p>\n$/);
     });
     fc.assert(property, runs(500));
   });

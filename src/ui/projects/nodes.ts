@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { oneLine, relativeTo } from '../../core/model/text';
+import { oneLine, printable, relativeTo } from '../../core/model/text';
 import { moment } from '../../format';
 import type { FolderRow } from '../../protocol/projects';
-import { asMarkdownText, withoutIcons } from '../plainText';
+import { withoutIcons } from '../plainText';
 import { iconOf, type SessionRow } from './rows';
 
 export type Section = 'favourites' | 'workspace' | 'others';
@@ -78,13 +78,13 @@ export function shortPath(path: string, home: string): string {
   return path === home ? '~' : inside === path ? path : `~${path.slice(home.length)}`;
 }
 
-/** Made on hover only: the editor parses a tooltip at once, and its parser takes 14 ms to start. */
-export function tooltipOf(node: Node, home: string): vscode.MarkdownString | undefined {
-  if (node.kind === 'folder') return new vscode.MarkdownString(asMarkdownText(node.folder.path));
+/** Plain text, since the editor parses Markdown on the host's thread, for 20 ms the first time. */
+export function tooltipOf(node: Node, home: string): string | undefined {
+  if (node.kind === 'folder') return printable(node.folder.path);
   return node.kind === 'session' ? sessionTooltip(node.row, home) : undefined;
 }
 
-function sessionTooltip(row: SessionRow, home: string): vscode.MarkdownString {
+function sessionTooltip(row: SessionRow, home: string): string {
   const { title, status, place, agentName, cwd, lastActiveAt, context, cost, key, agent } = row;
   const facts = {
     State: place === 'active' || place === 'elsewhere' ? `${status}; ${TINTS[place].words.toLowerCase()}` : status,
@@ -95,8 +95,8 @@ function sessionTooltip(row: SessionRow, home: string): vscode.MarkdownString {
     Cost: cost,
     Id: key.slice(agent.length + 1),
   };
-  const lines = Object.entries(facts).flatMap(([label, text]) => (text ? `**${label}** ${asMarkdownText(text)}` : []));
-  return new vscode.MarkdownString(`**${asMarkdownText(title)}**\n\n${lines.join('  \n')}`);
+  const lines = Object.entries(facts).flatMap(([label, text]) => (text ? `${label}: ${text}` : []));
+  return [title, '', ...lines].map(printable).join('\n');
 }
 
 function folderLook({ folder, name, under, open, hasPanel }: Node & { kind: 'folder' }, home: string): Look {

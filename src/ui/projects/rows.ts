@@ -48,7 +48,7 @@ export function closedRows(app: App, past: Past): SessionRow[] {
     if (session && session.state !== 'closed') return [];
     return completed(
       app,
-      { ...row, title: session?.title ?? row.title },
+      session?.title ? { ...row, title: session.title } : row,
       row.root,
       mayBeOpen(session) ? 'elsewhere' : null,
     );
@@ -82,5 +82,6 @@ export function closedRowOf(app: App, key: string): Promise<SessionRow | undefin
 
 function completed(app: App, row: Row, root: string | null, place: SessionRow['place']): SessionRow {
   const actions = actionsOn(app.agents, row, root !== null).filter((action) => place === null || action === 'read');
-  return { ...row, root, place, actions, agentName: app.agents.find(row.agent)?.name ?? row.agent };
+  // V8 is slow to add fields after a spread, and there are hundreds of rows.
+  return Object.assign({ root, place, actions, agentName: app.agents.find(row.agent)?.name ?? row.agent }, row);
 }
