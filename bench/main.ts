@@ -1,4 +1,4 @@
-// npm run bench -- [report] [codex] [live] [dashboard] [reader] [projects] [hooks] [relay] [soak] [--seed N] [--history FOLDER]
+// npm run bench -- [report] [codex] [scan] [live] [dashboard] [reader] [projects] [hooks] [relay] [soak] [--seed N] [--history FOLDER]
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -6,6 +6,7 @@ import { writeCodexHistory } from '../test/support/codexHistory';
 import { writeHistory } from '../test/support/history';
 import { Sandbox } from '../test/support/sandbox';
 import { benchDashboard } from './dashboard';
+import { benchFirstScan } from './firstScan';
 import { benchHooks } from './hooks';
 import { benchLive } from './live';
 import { report } from './measure';
@@ -70,7 +71,7 @@ try {
     console.log(`Seed ${values.seed}`);
     return values.history ? copyHistory(values.history, sandbox.root) : generate(sandbox.root, { megabytes: 1000 });
   };
-  const large = ['report', 'live', 'dashboard', 'reader'].some(wants) ? makeLarge() : null;
+  const large = ['report', 'scan', 'live', 'dashboard', 'reader'].some(wants) ? makeLarge() : null;
   if (wants('report')) {
     const largeTime = benchReport(sandbox, values.history ?? '1 GB', large, REPORT_TARGETS);
     const tenthTime = benchSize(sandbox, '100 MB', { megabytes: 100 });
@@ -78,6 +79,7 @@ try {
     benchSize(sandbox, '10 MB', { megabytes: 10 });
     benchSize(sandbox, 'One file of 600 MB', { megabytes: 600, single: true });
   }
+  if (wants('scan')) await benchFirstScan(sandbox);
   if (wants('live')) await benchLive(sandbox, large);
   if (wants('reader')) await benchReader(sandbox, Number(values.seed));
   if (wants('dashboard')) await benchDashboard(sandbox, Number(values.seed));
