@@ -15,6 +15,7 @@ const SETTINGS = {
   'workbench.colorTheme': 'Dark Modern',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off', // the built-in Git extension stalls the host as it tries to report
   'security.workspace.trust.startupPrompt': 'never',
   'remote.autoForwardPorts': false,
   'remote.autoForwardPortsSource': 'output', // otherwise the idle host spends 4% of a core looking for ports
