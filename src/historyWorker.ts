@@ -1,7 +1,7 @@
 // The thread that scans transcripts for the usage history: as a helper to another, or for the whole update.
 import { parentPort, workerData } from 'node:worker_threads';
 import { scan } from './core/history/scan';
-import type { Editions, HistoryMessage, HistoryTask, HistoryUpdate } from './core/history/thread';
+import type { HistoryMessage, HistoryTask, ThreadUpdate } from './core/history/thread';
 import { updateHistory } from './core/history/update';
 import { causeOf } from './core/io/errors';
 import { lowerThreadPriority } from './core/io/threadPriority';
@@ -20,9 +20,9 @@ function providerOf(id: string): Provider {
   return provider;
 }
 
-async function update({ home, roots, editions }: HistoryTask & { type: 'update' }): Promise<HistoryUpdate> {
+async function update({ home, roots, editions }: HistoryTask & { type: 'update' }): Promise<ThreadUpdate> {
   lowerThreadPriority(15);
-  const result: HistoryUpdate & { editions: Editions } = { ledgers: [], warnings: [], editions: [] };
+  const result: ThreadUpdate = { ledgers: [], warnings: [], editions: [] };
   let posted = -1;
   const onProgress = (read: number, all: number) => {
     const progress = Math.floor((20 * read) / all) / 20;

@@ -33,7 +33,7 @@ export class Agents {
 
   /** By its id, or by the key of one of its sessions. */
   guest(name: string): Guest | undefined {
-    return this.guests.size > 0 ? this.guests.get(name.split(':', 1).join()) : undefined;
+    return this.guests.get(name.split(':', 1).join());
   }
 
   canRead(id: string): boolean {

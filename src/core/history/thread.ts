@@ -10,7 +10,11 @@ export interface HistoryUpdate {
 }
 
 /** For each root, the edition of its ledger that the asker has. Only what that lacks is sent. */
-export type Editions = (string | null)[];
+type Editions = (string | null)[];
+
+export interface ThreadUpdate extends HistoryUpdate {
+  editions: Editions;
+}
 
 /** Brings every root's ledger up to date. It may leave out what it has given before. */
 export type HistorySource = (onProgress: (fraction: number) => void) => Promise<HistoryUpdate>;
@@ -36,7 +40,7 @@ export function historyOnThread(assets: string, home: string, roots: readonly Ro
   return async (onProgress) => {
     const { inTurn } = await import('../io/lock');
     const update = await inTurn(home, 'history', () =>
-      run<HistoryUpdate & { editions: Editions }>(assets, { type: 'update', home, roots: named, editions }, onProgress),
+      run<ThreadUpdate>(assets, { type: 'update', home, roots: named, editions }, onProgress),
     );
     editions = update.editions;
     return update;

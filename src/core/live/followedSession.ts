@@ -1,4 +1,5 @@
 import { advise, NO_ADVICE, withAdvice } from '../advisor/advise';
+import { maxBy } from '../advisor/rule';
 import type { Config } from '../config';
 import { editedFilesIn } from '../detail/activity';
 import type { Dossier } from '../detail/dossier';
@@ -204,7 +205,7 @@ export class FollowedSession {
       source: isGone ? 'history' : 'transcript',
       threads,
       story: () => (told ??= tell()),
-      largestPrompt: largestPromptIn(story),
+      largestPrompt: maxBy(story.chapters[0].steps, (step) => step.contextTokens)?.contextTokens ?? 0,
       advice,
       price,
       habits,
@@ -252,10 +253,6 @@ export class FollowedSession {
 function withTitle(main: Thread, id: string, source: Source): Thread {
   const title = source.titleOf?.(id, main.promptedAt);
   return title ? reduce(main, [{ type: 'titled', ...title }], null) : main;
-}
-
-function largestPromptIn({ chapters: [main] }: Story): number {
-  return main.steps.reduce((most, step) => Math.max(most, step.contextTokens), 0);
 }
 
 function lastReplyIn({ chapters }: Story, until: number): number {

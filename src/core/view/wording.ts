@@ -1,7 +1,7 @@
 // A session in words, for every surface.
 import { compact, dollars, grouped, moment, UNKNOWN } from '../../format';
 import type { CardLook, Level, Line } from '../../protocol';
-import { type Activity, type Context, type Session, type StatusLine, type Wait } from '../model/session';
+import type { Activity, Context, Session, StatusLine, Wait } from '../model/session';
 import type { SharedFiles, Snapshot } from '../model/snapshot';
 import { oneLine, printable, relativeTo } from '../model/text';
 import { totalTokens, writtenTokens } from '../usage/request';
