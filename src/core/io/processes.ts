@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { dirname } from 'node:path';
 import { SECOND } from '../../format';
 import { codeOf } from './errors';
+import { ProcessHandles } from './processHandles';
 
 export interface ProcessInfo {
   parent: number;
@@ -25,6 +26,7 @@ const WINDOWS_LIST =
 /** Whether a process lives, is still the same one, and who started it. */
 export class Processes {
   private readonly statLine = Buffer.alloc(1024);
+  private readonly handles = new ProcessHandles();
   private list = new Map<number, ProcessInfo>();
   private listedAt = -Infinity;
 
@@ -51,10 +53,12 @@ export class Processes {
     return ancestors;
   }
 
-  /** For a process that was checked a second ago, which is too short a time for its pid to come round again. */
+  /** The same as `stillRuns`, and far cheaper for a process that is asked about every second. */
   runsOn(pid: number, startTicks: string | null): boolean {
-    // Far cheaper than reading its state. The link is gone from a zombie, and hidden for another user's process.
-    return (this.platform === 'linux' && existsSync(`/proc/${pid}/cwd`)) || this.stillRuns(pid, startTicks);
+    if (this.handles.confirms(pid)) return true;
+    const runs = this.stillRuns(pid, startTicks);
+    if (runs && this.platform === 'linux') this.handles.hold(pid);
+    return runs;
   }
 
   stillRuns(pid: number, startTicks: string | null): boolean {

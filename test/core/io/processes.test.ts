@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import sinon from 'sinon';
 import { parseProcessList, Processes } from '../../../src/core/io/processes';
 import { writeProgram } from '../../support/programs';
-import { useSandbox } from '../../support/sandbox';
+import { until, useSandbox } from '../../support/sandbox';
 
 describe('processes', () => {
   let sandbox;
@@ -12,6 +13,37 @@ describe('processes', () => {
 
   it('lists a process’s ancestors, nearest first', () => {
     assert.equal(new Processes().ancestorsIfRunning(sandbox.idleProcess().pid, null, Date.now())[0], process.pid);
+  });
+
+  (process.platform === 'linux' ? describe : describe.skip)('that are checked every second', () => {
+    const openFilesOf = (pid) =>
+      readdirSync('/proc/self/fd')
+        .map((fd) => `/proc/self/fd/${fd}`)
+        .filter((link) => lstatSync(link, { throwIfNoEntry: false }) && readlinkSync(link).startsWith(`/proc/${pid}/`));
+
+    it('are seen to die, also when their parent leaves them as zombies', async () => {
+      const parent = sandbox.spawn('sh', ['-c', 'sleep 60 & echo $!; exec sleep 60']);
+      const pid = Number((await once(parent.stdout, 'data'))[0]);
+      await until(() => readFileSync(`/proc/${parent.pid}/comm`, 'utf8') === 'sleep\n');
+      const processes = new Processes();
+      assert.deepEqual([processes.runsOn(pid, null), processes.runsOn(pid, null)], [true, true]);
+      process.kill(pid, 'SIGKILL');
+      await until(() => readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z '));
+      assert.deepEqual([processes.runsOn(pid, null), openFilesOf(pid)], [false, []]);
+    });
+
+    it('leave no file open once they have ended and another has come', async () => {
+      const clock = sinon.useFakeTimers({ toFake: ['performance'] });
+      sandbox.onDispose(() => clock.restore());
+      const [processes, first] = [new Processes(), sandbox.idleProcess()];
+      for (let check = 0; check < 3; check++) processes.runsOn(first.pid, null);
+      assert.equal(openFilesOf(first.pid).length, 1);
+      first.kill();
+      await once(first, 'exit');
+      clock.tick(2000);
+      processes.runsOn(sandbox.idleProcess().pid, null);
+      assert.deepEqual(openFilesOf(first.pid), []);
+    });
   });
 
   (existsSync('/bin/ps') ? it : it.skip)('uses ps where there is no /proc, and knows a reused pid by its start', () => {
