@@ -65,12 +65,11 @@ async function benchExtension(sandbox, session) {
       rounds.map((round) => round[key]),
       50,
     );
-  const worst = (key) => Math.max(...rounds.map((round) => round[key]));
   report('Dashboard: until VS Code has loaded the webview, median', median('page'), 'ms');
   report('Dashboard: until it shows data, median', median('data'), 'ms', 300);
   report('Dashboard: until its chart is drawn, median', median('chart'), 'ms');
   report('Dashboard: until all findings are in, median', median('findings'), 'ms');
-  reportStalls('Dashboard', { workMs: worst('workMs'), gapMs: worst('gapMs') });
+  reportStalls('Dashboard', ...rounds);
 
   const sidebar = await editor.webview('h1');
   await editor.command('Benchmark: Detail');

@@ -22,7 +22,6 @@ export async function benchFirstScan(sandbox) {
     rmSync(history, { recursive: true });
   }
   await editor.page.close();
-  const worst = (key) => Math.max(...rounds.map((round) => round[key]));
   console.log('\nA first scan in the extension');
-  reportStalls('Scan', { workMs: worst('workMs'), gapMs: worst('gapMs') });
+  reportStalls('Scan', ...rounds);
 }

@@ -63,7 +63,7 @@ export async function benchLive(sandbox, history) {
 async function benchExtension(sandbox, sessions) {
   const { editor, probed, finish } = await startProbedEditor(sandbox);
   await sleep(SETTLE_SECONDS * 1000);
-  const [editorAlone] = await idleCpuPercent([probed().pid], IDLE_SECONDS.first / 2);
+  const editorAlone = await idleCpuPercent(probed().pid, IDLE_SECONDS.first / 2);
 
   // Lookout starts in a window that has just loaded, as it does for a user.
   await editor.page.addInitScript(WATCH_CARDS);
@@ -89,7 +89,7 @@ async function benchExtension(sandbox, sessions) {
   reportStalls('Extension', stalls);
   await sleep(SETTLE_SECONDS * 1000);
   const { first, rest } = IDLE_SECONDS;
-  const [[early], [later]] = [await idleCpuPercent([pid], first), await idleCpuPercent([pid], rest)];
+  const [early, later] = [await idleCpuPercent(pid, first), await idleCpuPercent(pid, rest)];
   report('Extension: idle CPU of the whole host, before Lookout starts', editorAlone, '%');
   report('Extension: with Lookout, in the first minute', early, '%');
   report('Extension: with Lookout, in the next four', later, '%');

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../test/support/sandbox';
 
@@ -6,16 +6,15 @@ export function percentile(values, rank) {
   return values.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * values.length) - 1];
 }
 
-/** The share of one core, in percent, that all of a process's threads use over a quiet stretch. */
-export async function idleCpuPercent(pids, seconds) {
-  const usedNs = (pid) =>
-    readdirSync(`/proc/${pid}/task`).reduce(
-      (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8')),
-      0,
-    );
-  const before = pids.map(usedNs);
+/** The share of one core, in percent, that a process uses over a quiet stretch. Threads that end meanwhile count too. */
+export async function idleCpuPercent(pid, seconds) {
+  const usedHundredths = () => {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11);
+    return Number(user) + Number(system);
+  };
+  const before = usedHundredths();
   await sleep(seconds * 1000);
-  return pids.map((pid, index) => (usedNs(pid) - before[index]) / (seconds * 1e7));
+  return (usedHundredths() - before) / seconds;
 }
 
 /** Prints a figure beside its target. A miss fails the run. */

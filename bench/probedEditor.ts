@@ -25,9 +25,11 @@ export async function startProbedEditor(sandbox, session = '', folder = sandbox.
   return { editor, probed, finish, activate };
 }
 
-export function reportStalls(what, { workMs, gapMs }) {
-  report(`${what}: longest stretch of work in the host`, workMs, 'ms', 16);
-  report(`${what}: longest gap in the host, waiting for a core too`, gapMs, 'ms', 16);
+/** The worst of all rounds counts. */
+export function reportStalls(what, ...rounds) {
+  const worst = (key) => Math.max(...rounds.map((round) => round[key]));
+  report(`${what}: longest stretch of work in the host`, worst('workMs'), 'ms', 16);
+  report(`${what}: longest gap in the host, waiting for a core too`, worst('gapMs'), 'ms', 16);
 }
 
 function installProbe(extension) {

@@ -81,13 +81,12 @@ async function benchEditor(sandbox, folder) {
       rounds[action].map((round) => round[key]),
       50,
     );
-  const worst = (action, key) => Math.max(...rounds[action].map((round) => round[key]));
   report('Tree: until it shows the open folder’s sessions, median', median('Projects', 'rows'), 'ms', 300);
-  report('Tree: the same, slowest', worst('Projects', 'rows'), 'ms');
+  report('Tree: the same, slowest', Math.max(...rounds.Projects.map(({ rows }) => rows)), 'ms');
   report('Tree: until each also has its context, median', median('Projects', 'context'), 'ms');
   report('List: until it shows sessions, median', median('List', 'list'), 'ms', 300);
   report('Launcher: until it shows folders, median', median('Launcher', 'launcher'), 'ms', 300);
-  for (const action in rounds) reportStalls(action, { workMs: worst(action, 'workMs'), gapMs: worst(action, 'gapMs') });
+  for (const action in rounds) reportStalls(action, ...rounds[action]);
 
   await page.locator('.pane-header[aria-label^="Sessions"]').click();
   await tree.expand('Recent', false);

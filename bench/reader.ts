@@ -78,9 +78,9 @@ async function benchExtension(sandbox, session) {
     rounds.push({ ms: itemsAt - startedAt, ...stalls });
     await editor.command('View: Close All Editors');
   }
-  const each = (key) => rounds.map((round) => round[key]);
-  report('Extension: a conversation of 100 MB opens, median', percentile(each('ms'), 50), 'ms', 500);
-  reportStalls('Conversation', { workMs: Math.max(...each('workMs')), gapMs: Math.max(...each('gapMs')) });
+  const times = rounds.map(({ ms }) => ms);
+  report('Extension: a conversation of 100 MB opens, median', percentile(times, 50), 'ms', 500);
+  reportStalls('Conversation', ...rounds);
   await editor.command('Benchmark: Search');
   await timeSearch('Extension', await editor.webview('.needle'));
   reportStalls('Search', await finish());

@@ -41,7 +41,7 @@ async function measure(sandbox, direct) {
     await sleep(15);
   }
   const [resident, own] = [memoryOf(pty.pid, 'VmRSS'), memoryOf(pty.pid, 'RssAnon')];
-  const [idleCpu] = await idleCpuPercent([pty.pid], 3);
+  const idleCpu = await idleCpuPercent(pty.pid, 10);
   const rate = MEGABYTES / ((await timeUntil(pty, '§', '!')) / 1000);
   return { start, echoes, resident, own, idleCpu, rate, peak: memoryOf(pty.pid, 'VmHWM') };
 }

@@ -180,10 +180,12 @@ export class Editor {
     return this.page.locator(`[id="${name}.${name}.${id}"]`);
   }
 
-  /** Retried, since a webview that takes the focus closes the palette. */
+  /** Retried, since a webview that takes the focus closes the palette, and one that is closed can take the keyboard with it. */
   command(title) {
     const { page } = this;
+    let tries = 0;
     return until(async () => {
+      if (++tries > 2) await page.locator('.statusbar').focus();
       if (await page.locator('.quick-input-widget').isVisible())
         await page.locator('.quick-input-box input').press('Escape');
       await page.keyboard.press('F1');
