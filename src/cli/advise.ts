@@ -3,6 +3,8 @@ import { sumBy } from '../core/advisor/rule';
 import type { Dossier } from '../core/detail/dossier';
 import { findingKindsBetween, reviewOf } from '../core/detail/review';
 import { calendarFor } from '../core/model/days';
+import { keyOf } from '../core/model/session';
+import { forEachRequest } from '../core/usage/report';
 import { totalTokens } from '../core/usage/request';
 import { findingViewOf, savingOf, totalSavingOf } from '../core/view/findings';
 import { titleOf } from '../core/view/wording';
@@ -37,11 +39,12 @@ async function adviseOnRecent(host: Host, { days, json }: AdviseOptions): Promis
   const calendar = calendarFor();
   const since = calendar(Date.now()) - days + 1;
   const engine = await readEngine(host, { since: Date.now() - (days + 1) * DAY });
+  const spenders = new Set<string>();
+  for (const { books } of engine.trackers)
+    forEachRequest(books, { calendar, since }, ({ sessionId: id }) => spenders.add(keyOf({ agent: books.agent, id })));
   const dossiers = engine.snapshot.sessions
-    .flatMap((session) => engine.dossierOf(session) ?? [])
-    .filter(({ story }) =>
-      story().chapters.some(({ requests }) => requests.some(({ request }) => calendar(request.at) >= since)),
-    );
+    .filter((session) => spenders.has(keyOf(session)))
+    .flatMap((session) => engine.dossierOf(session) ?? []);
   const findings = findingKindsBetween(
     dossiers.map((dossier) => ({ ...dossier.session, review: reviewOf(dossier, calendar) })),
     since,

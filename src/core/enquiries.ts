@@ -99,11 +99,11 @@ export class Enquiries {
     this.steerLibraries();
   }
 
-  /** The first sum of a large history is the slow one, so it is done before anyone is waiting for it. */
+  /** The first sum and list of a large history are the slow ones, so they are made before anyone is waiting. */
   private prepare(): void {
     if (this.isPrepared || this.engine.trackers.every(({ ledger }) => ledger.table.size < WORTH_PREPARING)) return;
     this.isPrepared = true;
-    for (const library of this.libraries) library.spending();
+    this.past.closed();
   }
 
   private answer(enquiry: Enquiry): void {

@@ -32,6 +32,7 @@ export interface ScanJob {
 export interface ScanPlan {
   providerId: string;
   jobs: ScanJob[];
+  unreadBytes: number;
   counters: Int32Array;
 }
 
@@ -41,8 +42,10 @@ export interface ScanResult {
 }
 
 /** Takes jobs until none is left. `onProgress` is called after each slice of a file. */
-export function scan(provider: Provider, { jobs, counters }: ScanPlan, onProgress?: () => void): ScanResult {
-  const scanner = new Scanner(provider, new Ledger(new RequestTable(expectedRequests(jobs))));
+export function scan(provider: Provider, plan: ScanPlan, onProgress?: () => void): ScanResult {
+  const { jobs, unreadBytes, counters } = plan;
+  const expectedRequests = Math.min(Math.floor(unreadBytes / BYTES_PER_REQUEST), MOST_EXPECTED);
+  const scanner = new Scanner(provider, new Ledger(new RequestTable(expectedRequests)));
   const problems: Problem[] = [];
   const nextJob = () => jobs[Atomics.add(counters, Counter.nextJob, 1)];
   const onSlice = (bytes: number) => {
@@ -57,11 +60,6 @@ export function scan(provider: Provider, { jobs, counters }: ScanPlan, onProgres
     }
   }
   return { found: scanner.ledger.toData(), problems };
-}
-
-function expectedRequests(jobs: readonly ScanJob[]): number {
-  const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
-  return Math.min(Math.floor(bytes / BYTES_PER_REQUEST), MOST_EXPECTED);
 }
 
 /** Books one file after another. One object serves them all, so that the hot calls keep their compiled code. */

@@ -38,15 +38,16 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
 
   const added = new Ledger();
   if (jobs.length > 0) {
-    const plan = { providerId: provider.id, jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
     const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
+    const counters = new Int32Array(new SharedArrayBuffer(8));
+    const plan = { providerId: provider.id, jobs, unreadBytes: bytes, counters };
     const largest = jobs.reduce((most, job) => Math.max(most, job.unreadBytes), helpers?.bytesEach ?? 0);
     const count = helpers ? Math.min(helpers.most, Math.floor((bytes - largest) / helpers.bytesEach)) : 0;
     // Largest first lets threads finish together. Alone, a mix of files from the start saves V8 from compiling twice.
     if (count > 0) jobs.sort((a, b) => b.unreadBytes - a.unreadBytes);
     const others = helpers ? Array.from({ length: count }, () => helpers.start(plan)) : [];
     const own = scan(provider, plan, () =>
-      onProgress?.(Math.min(bytes, Atomics.load(plan.counters, Counter.kibRead) * 1024), bytes),
+      onProgress?.(Math.min(bytes, Atomics.load(counters, Counter.kibRead) * 1024), bytes),
     );
     for (const result of [own, ...(await Promise.all(others))]) {
       added.merge(result.found);

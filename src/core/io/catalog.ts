@@ -42,6 +42,8 @@ interface SessionEntries {
 /** Which files under one root belong to which session. It lists folders, and leaves reading to others. */
 export class Catalog {
   private readonly folders = new Map<string, Folder>();
+  /** Those of the folders that are no session's. They are few, and are asked for with every snapshot. */
+  private readonly commonFolders = new Set<string>();
   private readonly files = new Map<string, CatalogFile>();
   private readonly sessions = new Map<string, SessionEntries>();
   private readonly unreadable = new Map<string, string>();
@@ -61,10 +63,15 @@ export class Catalog {
     readonly root: string,
   ) {
     this.folders.set(root, { parts: [], placement: { kind: 'shelf' }, names: null });
+    this.commonFolders.add(root);
+  }
+
+  get sessionCount(): number {
+    return this.sessions.size;
   }
 
   sessionIds(): string[] {
-    return [...this.sessions].filter(([, { files, folders }]) => files.size + folders.size > 0).map(([id]) => id);
+    return [...this.sessions.keys()];
   }
 
   /** The sessions' own lines, as far as they are known without listing any session's folder. */
@@ -88,7 +95,7 @@ export class Catalog {
   }
 
   foldersOfKind(kind: 'shelf' | 'registry'): string[] {
-    return [...this.folders].filter(([, { placement }]) => placement.kind === kind).map(([path]) => path);
+    return [...this.commonFolders].filter((path) => this.kindOf(path) === kind);
   }
 
   /** The outer ones first, and among equals the last listed. */
@@ -179,10 +186,12 @@ export class Catalog {
     }
     this.unreadable.delete(path);
     this.folders.set(path, { parts, placement, names: null });
-    if (placement.kind === 'shelf') this.list(path);
     if (placement.kind === 'session-folder') {
       this.entriesOf(placement.sessionId).folders.add(path);
       this.onChange(placement.sessionId);
+    } else {
+      this.commonFolders.add(path);
+      this.list(path);
     }
     return true;
   }
@@ -191,11 +200,12 @@ export class Catalog {
     const [file, folder] = [this.files.get(path), this.folders.get(path)];
     if (file && this.isTranscript(file)) this.revision += 1;
     for (const name of folder?.names ?? []) this.remove(join(path, name));
-    for (const map of [this.files, this.folders, this.unreadable]) map.delete(path);
+    for (const map of [this.files, this.folders, this.commonFolders, this.unreadable]) map.delete(path);
     const sessionId = folder?.placement.kind === 'session-folder' ? folder.placement.sessionId : file?.sessionId;
     if (sessionId === undefined) return;
-    this.entriesOf(sessionId).files.delete(path);
-    this.entriesOf(sessionId).folders.delete(path);
+    const { files, folders } = this.entriesOf(sessionId);
+    for (const entries of [files, folders]) entries.delete(path);
+    if (files.size + folders.size === 0) this.sessions.delete(sessionId);
     this.onChange(sessionId);
   }
 

@@ -6,7 +6,7 @@ const MOST_WATCHERS = 512;
 
 /** One `fs.watch` for each folder: a recursive watch costs one for every file. */
 export class FolderWatchers {
-  private readonly watchers = new Map<string, { watcher: FSWatcher; inode: number | null }>();
+  private readonly watchers = new Map<string, { watcher: FSWatcher; inode: number }>();
 
   /** `name` is null when anything in the folder may have changed. */
   constructor(private readonly onHint: (folder: string, name: string | null) => void) {}
@@ -37,6 +37,7 @@ export class FolderWatchers {
 
   private add(folder: string): boolean {
     const [lose, inode] = [() => this.lose(folder), inodeOf(folder)];
+    if (inode === null) return false;
     try {
       // An event that names the folder itself means that it was removed or moved, and the watcher is now deaf.
       // Windows gives the whole path, and repeats it without end until the watcher is closed.
@@ -62,7 +63,7 @@ export class FolderWatchers {
 
 function inodeOf(folder: string): number | null {
   try {
-    return statSync(folder).ino;
+    return statSync(folder, { throwIfNoEntry: false })?.ino ?? null;
   } catch {
     return null;
   }

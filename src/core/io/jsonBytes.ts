@@ -32,7 +32,8 @@ function flagsFor(characters: string): Uint8Array {
   return flags;
 }
 
-const IS_SHORT_ESCAPE = flagsFor('"\\/bfnrt');
+const SHORT_ESCAPES = '"\\/bfnrt';
+const IS_SHORT_ESCAPE = flagsFor(SHORT_ESCAPES);
 const IS_HEX = flagsFor('0123456789abcdefABCDEF');
 
 export function skipValue(view: DataView, start: number, end: number, depth: number): number {
@@ -84,21 +85,20 @@ function stepOver(state: number, byte: number): number {
   return state === ESCAPING && IS_SHORT_ESCAPE[byte] ? PLAIN : STUCK;
 }
 
-/** For every two bytes, the state that follows each state. Bytes come in five kinds, and those of a kind act alike. */
+/** A value for each byte. Control characters all act alike in a string, and so do those that no escape uses. */
+function byByte<Value>(valueOf: (byte: number) => Value): Value[] {
+  const values = new Array<Value>(256).fill(valueOf(ZERO)).fill(valueOf(0), 0, 0x20);
+  for (const byte of Buffer.from(SHORT_ESCAPES)) values[byte] = valueOf(byte);
+  return values;
+}
+
+/** For every two bytes, the state that follows each state. */
 function tabulatePairs(): Uint16Array {
-  const samples = Buffer.from('"\\nx\n');
+  const entryFor = (first: number, second: number) =>
+    [PLAIN, ESCAPING, STUCK].reduce((entry, state) => entry | (stepOver(stepOver(state, first), second) << state), 0);
+  const rows = byByte((second) => new Uint16Array(byByte((first) => entryFor(first, second))));
   const table = new Uint16Array(256 * 256);
-  const kindOf = (byte: number) => stepOver(PLAIN, byte) | (stepOver(ESCAPING, byte) << ESCAPING);
-  const kinds = new Uint8Array(256).map((_, byte) => kindOf(byte));
-  const rows: Uint16Array[] = [];
-  for (const second of samples) {
-    const entries: number[] = [];
-    const after = (state: number, first: number) => stepOver(stepOver(state, first), second) << state;
-    for (const first of samples)
-      entries[kindOf(first)] = after(PLAIN, first) | after(ESCAPING, first) | after(STUCK, first);
-    rows[kindOf(second)] = Uint16Array.from(kinds, (kind) => entries[kind] ?? 0);
-  }
-  kinds.forEach((kind, second) => table.set(rows[kind] ?? [], second * 256));
+  rows.forEach((row, second) => table.set(row, second * 256));
   return table;
 }
 

@@ -80,8 +80,9 @@ export class LineShapes {
   learn(from: Field, bytes: Buffer, view: DataView, start: number, end: number, line: number): Stretch | null {
     const { root, gate } = this;
     const fixtures: Fixture[] = [];
-    const byteAt = (at: number) => (at < end ? view.getUint8(at) : 0);
-    const until = (at: number, next: Field | null, stops = false) => {
+    let at = start;
+    const byteAt = (index: number) => (index < end ? view.getUint8(index) : 0);
+    const endBefore = (next: Field | null, stops = false) => {
       if (at - start > LONGEST_STRETCH) return null;
       const stretch = { bytes: new BytePattern().remember(view, start, at), fixtures, next, stops };
       if (from.stretches.unshift(stretch) > MOST_STRETCHES) from.stretches.pop();
@@ -89,33 +90,30 @@ export class LineShapes {
     };
 
     let field: Field | null = from;
-    let at = start;
     for (let isAtValue = from === root || from === gate; field; isAtValue = true) {
-      let parent = field.parent;
-      if (isAtValue && field.children && byteAt(at) === OPEN_OBJECT && byteAt(at + 1) !== CLOSE_OBJECT) {
-        if (field.isWanted) fixtures.push({ field, value: {} });
-        parent = field;
-      } else {
-        if (isAtValue) {
-          const after = skipValue(view, at, end, 0);
-          if (after < 0) return null;
-          if (field !== gate && !field.children && field.isVariable(view, at, after, line)) return until(at, field);
-          const value = field.isWanted ? valueAt(bytes, view, at, after) : undefined;
-          if (field.isWanted) fixtures.push({ field, value });
-          at = after;
-          if (field === gate && typeof value === 'string' && !this.kinds.includes(value)) return until(at, null, true);
-        }
-        for (; parent && byteAt(at) === CLOSE_OBJECT; at += 1) parent = parent.parent;
-        if (!parent) return until(at, null);
-        if (byteAt(at) !== COMMA) return null;
+      const enters = isAtValue && field.children && byteAt(at) === OPEN_OBJECT && byteAt(at + 1) !== CLOSE_OBJECT;
+      if (enters && field.isWanted) fixtures.push({ field, value: {} });
+      if (isAtValue && !enters) {
+        const after = skipValue(view, at, end, 0);
+        if (after < 0) return null;
+        if (field !== gate && !field.children && field.isVariable(view, at, after, line)) return endBefore(field);
+        const value = field.isWanted ? valueAt(bytes, view, at, after) : undefined;
+        if (field.isWanted) fixtures.push({ field, value });
+        at = after;
+        if (field === gate && typeof value === 'string' && !this.kinds.includes(value)) return endBefore(null, true);
       }
+
+      let parent: Field | null = enters ? field : field.parent;
+      for (; parent && byteAt(at) === CLOSE_OBJECT; at += 1) parent = parent.parent;
+      if (!parent) return endBefore(null);
+      if (!enters && byteAt(at) !== COMMA) return null;
 
       const nameEnd = skipPlain(view, at + 2, end);
       if (byteAt(at + 1) !== QUOTE || byteAt(nameEnd) !== QUOTE || byteAt(nameEnd + 1) !== COLON) return null;
       field = fieldIn(parent, bytes.toString('latin1', at + 2, nameEnd));
       at = nameEnd + 2;
       // Kinds of line alternate, and share all that comes before.
-      if (field === gate) return until(at, gate);
+      if (field === gate) return endBefore(gate);
     }
     return null;
   }

@@ -16,8 +16,6 @@ const LARGEST_KEPT = 4 * 2 ** 20;
 export const NEWLINE = 0x0a;
 const SPACE = 0x20;
 const BRACE = 0x7b;
-const MARKS = Buffer.from(',[{');
-const FEW_MARKS = 1000;
 
 /** How far a file has been read, and how to know it again. Plain data, so that it can be stored. */
 export interface Checkpoint {
@@ -212,24 +210,13 @@ function giveLines(bytes: Buffer, from: number, sink: LineSink): number {
 }
 
 function giveLine(bytes: Buffer, start: number, end: number, sink: LineSink): void {
-  if (end - start > MOST_VALUES && mayBeCrowded(bytes.subarray(start, end))) {
-    if (isCrowded(bytes.toString('latin1', start, end))) return sink.skip(CROWDED);
-  }
+  if (end - start > MOST_VALUES && isCrowded(bytes.subarray(start, end))) return sink.skip(CROWDED);
   try {
     sink.line(bytes, start, end);
   } catch (error) {
     // No decoder should throw. One that does must cost a line, and not the rest of the file.
     sink.skip(`not understood (${causeOf(error)})`);
   }
-}
-
-/** Most long lines are pictures, with hardly a comma or a bracket, and need not be turned into text to tell. */
-function mayBeCrowded(line: Buffer): boolean {
-  let count = 0;
-  for (const mark of MARKS) {
-    for (let at = line.indexOf(mark); at >= 0; at = line.indexOf(mark, at + 1)) if (++count > FEW_MARKS) return true;
-  }
-  return false;
 }
 
 /** A crash leaves zero bytes where a write was lost, its newline included. The line that was appended next is sound. */

@@ -26,7 +26,7 @@ export function reportRoot(
     named,
     exists: catalog.exists,
     hasRegistry: catalog.foldersOfKind('registry').length > 0,
-    sessions: catalog.sessionIds().length,
+    sessions: catalog.sessionCount,
     // An unreadable root explains all else, and one path needs naming only once.
     problems: rootProblem.length > 0 ? rootProblem : [...new Map(problems.map((one) => [one.path, one])).values()],
     skippedLines: files.flatMap(({ file, skippedLines }) =>

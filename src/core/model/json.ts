@@ -47,29 +47,31 @@ export function asTimeInSeconds(value: unknown): number | null {
 /** A parsed value takes some fifty times its bytes, so a text's length alone does not bound memory. */
 export const MOST_VALUES = 1_000_000;
 export const CROWDED = 'made of more than 1,000,000 values';
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const VALUE_MARKS = [...Buffer.from(',[{')];
 
 /** Whether JSON has too many values to parse, at any depth. It builds none of them. */
-export function isCrowded(text: string): boolean {
-  if (text.length <= MOST_VALUES) return false;
-  const marks = /["[{,]/g;
-  for (let count = 0; marks.test(text);) {
-    if (text[marks.lastIndex - 1] === '"') marks.lastIndex = endOfString(text, marks.lastIndex);
-    else if (++count > MOST_VALUES) return true;
+export function isCrowded(json: Buffer): boolean {
+  let count = 0;
+  for (let at = 0; at < json.length && count <= MOST_VALUES; at += 1) {
+    if (json[at] === QUOTE) at = closingQuote(json, at + 1);
+    else if (VALUE_MARKS.includes(json[at] ?? 0)) count += 1;
   }
-  return false;
+  return count > MOST_VALUES;
 }
 
-function endOfString(text: string, start: number): number {
-  for (let quote = text.indexOf('"', start); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+function closingQuote(json: Buffer, start: number): number {
+  for (let quote = json.indexOf(QUOTE, start); quote >= 0; quote = json.indexOf(QUOTE, quote + 1)) {
     let escapes = 0;
-    while (text[quote - escapes - 1] === '\\') escapes += 1;
-    if (escapes % 2 === 0) return quote + 1;
+    while (json[quote - escapes - 1] === BACKSLASH) escapes += 1;
+    if (escapes % 2 === 0) return quote;
   }
-  return text.length;
+  return json.length;
 }
 
 export function refuseIfCrowded(text: string): void {
-  if (isCrowded(text)) throw new Error(`it is ${CROWDED}`);
+  if (text.length > MOST_VALUES && isCrowded(Buffer.from(text))) throw new Error(`it is ${CROWDED}`);
 }
 
 export function parseJson(text: string): unknown {

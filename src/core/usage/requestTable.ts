@@ -198,9 +198,10 @@ export class RequestTable {
 
   private reindex(rows: number): void {
     const slots = new Uint32Array(2 ** Math.ceil(Math.log2(2 * rows + 256)));
+    const { cells, count } = this;
     const mask = slots.length - 1;
-    for (let row = 0; row < this.count; row++) {
-      let slot = this.cell(row * WIDTH + KEY_LOW) & mask;
+    for (let row = 0; row < count; row++) {
+      let slot = (cells[row * WIDTH + KEY_LOW] ?? 0) & mask;
       while (slots[slot] !== 0) slot = (slot + 1) & mask;
       slots[slot] = row + 1;
     }
