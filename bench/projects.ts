@@ -14,7 +14,7 @@ const SESSIONS = 5000;
 const WATCH_EDITOR = `{
   window.shownAt = {};
   const texts = (selector) => [...document.querySelectorAll(selector + ' .monaco-list-row')].map((row) => row.textContent);
-  const timer = setInterval(() => {
+  new MutationObserver(() => {
     const rows = texts('.customview-tree').filter((text) => text.includes('$'));
     const choices = texts('.quick-input-list');
     const seen = {
@@ -24,7 +24,7 @@ const WATCH_EDITOR = `{
       launcher: choices.some((text) => text.includes('~/project-')),
     };
     for (const key in seen) if (seen[key]) shownAt[key] ??= performance.timeOrigin + performance.now();
-  }, 4);
+  }).observe(document, { subtree: true, childList: true, characterData: true });
 }`;
 
 export async function benchProjects(seed) {

@@ -38,7 +38,7 @@ const inlineData = {
 };
 
 /** Commands with large dependencies get a bundle each, so that the others start no slower for them. */
-const OWN_BUNDLES = ['live', 'setup', 'mcp'];
+const OWN_BUNDLES = ['live', 'serve', 'manage', 'setup', 'mcp'];
 /** The same for the extension, whose activation must not wait for its set-up code. */
 const EDITOR_BUNDLE = 'editorSetup';
 /** A library that any bundle may need, and few ever do. */

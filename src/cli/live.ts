@@ -1,4 +1,4 @@
-// The commands that run the engine. They share a bundle of their own, so that `lookout usage` never has to load it.
+// The commands that print what the engine knows. They share a bundle of their own, so that `lookout usage` never has to load it.
 
 export { adviseOn } from './advise';
 export { doctor } from './doctor';
@@ -7,6 +7,3 @@ export { searchSessions } from './search';
 export { listSessions } from './sessions';
 export { showSession } from './show';
 export { watchSessions } from './watch';
-
-export const loadServer = () => import('./serve');
-export const loadManager = () => import('./manage');

@@ -75,7 +75,7 @@ function createProgram(host: Host): Command {
     .option('--port <number>', 'the port to listen on (default: any free one)', parsePort)
     .option('--demo', 'show invented sessions')
     .option('--demo-if-empty', 'show invented sessions if there are no real ones')
-    .action(async (options: object) => (await (await import('./live')).loadServer()).serve(host, options));
+    .action(async (options: object) => (await import('./serve')).serve(host, options));
   const filtered = (name: string, description: string) =>
     command(name, description)
       .option('--since <date>', 'the first day, as YYYY-MM-DD', parseDate)

@@ -29,7 +29,7 @@ export function addManageCommands(program: Command, host: Host): void {
       .argument('<id>', 'the session’s id, or a unique prefix of it', parseId)
       .option('-y, --yes', 'do not ask first');
   const manage = async (id: string, change: Change, { yes }: { yes?: boolean }) =>
-    (await (await import('./live')).loadManager()).manageSession(host, id, change, yes);
+    (await import('./manage')).manageSession(host, id, change, yes);
 
   add('rename', 'rename a closed session, for its agent too')
     .argument('<title>', 'the new name', parseTitle)

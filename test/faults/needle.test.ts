@@ -51,7 +51,7 @@ const asBytes = (line) => Buffer.from(line).toString('latin1');
 
 describe('the search needle', function () {
   this.timeout(scaled(60_000));
-  it('finds any words that are copied from a text, and its sieve passes every line whose text it matches', () => {
+  it('finds any words that are copied from a text, and its sieves pass every line whose text it matches', () => {
     const property = fc.property(
       written,
       fc.boolean(),
@@ -69,20 +69,21 @@ describe('the search needle', function () {
         if (!retype) assert.ok(needle.excerptIn(shown), `${copied} is not found`);
         if (!needle.excerptIn(shown)) return;
         for (const write of WRITERS)
-          assert.ok(asBytes(write(text)).search(needle.sieve) >= 0, `${copied}: ${write(text)}`);
+          for (const sieve of Object.values(needle.sieves))
+            assert.ok(asBytes(write(text)).search(sieve) >= 0, `${copied}: ${write(text)}`);
       },
     );
     fc.assert(property, runs(1500));
   });
 
   it('has a sieve that stops lines which only come close', () => {
-    const { sieve } = new Needle('the cart total');
+    const sieve = new Needle('the cart total').sieves.fine;
     for (const text of ['the cart', 'the **cart** tota', 'the\n\n  cart_to', 'the chart total', 'thé cart total'])
       for (const write of WRITERS) assert.equal(asBytes(write(text)).search(sieve), -1, write(text));
   });
 
   it('has a sieve that reads through colours, since much of a tool’s output has them', () => {
-    const passes = (text) => asBytes(JSON.stringify({ text })).search(new Needle('the cart').sieve) >= 0;
+    const passes = (text) => asBytes(JSON.stringify({ text })).search(new Needle('the cart').sieves.coarse) >= 0;
     assert.deepEqual(['test\x1b[32m passed', 'the \x1b[1;31mca\x1b[0mrt'].map(passes), [false, true]);
   });
 
@@ -104,7 +105,8 @@ describe('the search needle', function () {
     ]) {
       const [needle, shown] = [new Needle(text), `a${run.repeat(2e6 / run.length)}`];
       const lines = [WRITERS[0], WRITERS[2]].map((write) => asBytes(write(shown)));
-      const search = () => [lines.map((line) => line.search(needle.sieve)), needle.excerptIn(shown)];
+      const sift = (sieve) => lines.map((line) => line.search(sieve));
+      const search = () => [Object.values(needle.sieves).map(sift), needle.excerptIn(shown)];
       assert.equal(runInNewContext('search()', { search }, { timeout: 30_000 })[1], null, text);
     }
   });

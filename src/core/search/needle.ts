@@ -3,6 +3,8 @@ import { copyOf, printable } from '../model/text';
 import { sieveOf, type Unit } from './sieve';
 
 const LONGEST_NEEDLE = 1000;
+/** The fine sieve passes over nearly every line that does not match, but takes some 20 ms to compile. */
+const SIEVE_UNITS = { coarse: 10, fine: 32 };
 const CONTEXT = { before: 60, after: 120 };
 
 /** Spellings that people take for one another, besides letter case. */
@@ -19,8 +21,8 @@ const COMMAND = /^(\/\S+|!)\s+/;
 
 /** A text to find, in any letter case and spacing. None of it is a pattern. */
 export class Needle {
-  /** Matches a superset of the JSON lines that show the text, read as Latin-1. */
-  readonly sieve: RegExp;
+  /** Each matches a superset of the JSON lines that show the text, read as Latin-1. */
+  readonly sieves: { coarse: RegExp; fine: RegExp };
   private readonly pattern: RegExp;
 
   constructor(text: string) {
@@ -30,7 +32,8 @@ export class Needle {
     // Both are made of the same spellings, so neither knows a likeness that the other does not.
     const shown = unitsOf(phrase).map((unit) => (unit ? `(?:${unit.map(literal).join('|')})` : String.raw`\s+`));
     this.pattern = new RegExp(shown.join(''), 'u');
-    this.sieve = sieveOf(unitsOf(phrase.replace(COMMAND, '')));
+    const units = unitsOf(phrase.replace(COMMAND, ''));
+    this.sieves = { coarse: sieveOf(units, SIEVE_UNITS.coarse), fine: sieveOf(units, SIEVE_UNITS.fine) };
   }
 
   /** The first place where it stands, with a little on each side and all on one line. */

@@ -19,6 +19,9 @@ const ROLES: Partial<Record<PassageKind, Match['role']>> = {
   result: 'tool',
 };
 
+/** Parsing this much takes about as long as compiling the fine sieve. */
+const WORTH_A_FINE_SIEVE = 2e6;
+
 export interface SearchScope {
   agent?: string | null;
   /** Needs the history. */
@@ -47,6 +50,7 @@ export class Search {
   private readonly found: Hit[] = [];
   /** Nothing that is still unread is newer than this. */
   private unreadUntil = Infinity;
+  private parsedBytes = 0;
   private readonly headings = new Map<string, Heading>();
   private readonly calendar = calendarFor();
 
@@ -124,15 +128,16 @@ export class Search {
   /** Yields each page's share of the whole. Old lines may be written again at the end, so it never stops early. */
   private *read(thread: StoredThread): Generator<number> {
     const transcript = new TranscriptPages(thread.files.map(({ path }) => path));
-    const { sieve } = this.needle;
     const seen = new Set<string>();
     let unreadable = 0;
     for (const page of transcript.before(transcript.size)) {
       const text = page.bytes.toString('latin1');
+      const sieve = this.needle.sieves[this.parsedBytes < WORTH_A_FINE_SIEVE ? 'coarse' : 'fine'];
       sieve.lastIndex = 0;
       for (let match = sieve.exec(text); match; match = sieve.exec(text)) {
         const line = lineAt(page, match.index);
         sieve.lastIndex = line.end - page.offset;
+        this.parsedBytes += line.end - line.offset;
         if (!line.value && line.isEnded) unreadable += 1;
         this.take(line, thread, transcript.modifiedAt, seen);
       }

@@ -8,8 +8,6 @@ import { literal } from '../../format';
 /** Each way to write one letter or sign of the text; null for space. */
 export type Unit = readonly string[] | null;
 
-/** Enough to pass over nearly every line that does not match. */
-const MOST_UNITS = 32;
 const LONGEST_GAP = 32;
 /** V8 tests four bytes at a time, and is several times as fast, if it can see that no match is shorter. */
 const QUICK_BYTES = 3;
@@ -26,10 +24,11 @@ const DOUBT = /\]\(..|#{1,6} ..|\\\\?u00(?:1b(?!\[[\d;]{0,20}m)|2[3a]|5[b-f]|60|
 /** Only a key is followed by a bare quote and a colon. */
 const NOT_A_KEY = String.raw`(?![\w-]{0,40}" ?:)`;
 
-export function sieveOf(all: readonly Unit[]): RegExp {
+/** It looks for the first `mostUnits` of the text. */
+export function sieveOf(all: readonly Unit[], mostUnits: number): RegExp {
   const units = all.filter((unit) => !MARKUP.test(unit?.[0] ?? ''));
   const first = units.findIndex(Boolean);
-  const wanted = first < 0 ? all.slice(0, 1) : units.slice(first, first + MOST_UNITS);
+  const wanted = first < 0 ? all.slice(0, 1) : units.slice(first, first + mostUnits);
   const source = wanted.reduceRight((rest, unit, index) => {
     if (!unit) return rest;
     const next = wanted.slice(index + 1).find(Boolean);
