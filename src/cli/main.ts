@@ -8,7 +8,7 @@ import { printable } from '../core/model/text';
 import { providers } from '../core/providers';
 import { findRoots } from '../core/roots';
 import { GROUPINGS } from '../core/usage/report';
-import { avoidHangAtExit } from './exit';
+import { exitPromptly } from './exit';
 import type { Host } from './host';
 import type { SearchOptions } from './search';
 import { addManageCommands } from './manageCommands';
@@ -138,7 +138,7 @@ async function main(): Promise<void> {
       process.exitCode = FAILURE;
     }
   }
-  avoidHangAtExit();
+  process.once('beforeExit', exitPromptly);
 }
 
 void main();

@@ -22,30 +22,34 @@ export interface Segment extends LedgerData {
 
 export type ReadSegment = { kind: 'whole' | 'damaged'; segment: Segment } | { kind: 'newer'; version: number };
 
+type Frame = [kind: number, payload: Uint8Array];
 type NamesFrame = Pick<TableData, 'names' | 'origins'> & { rows: number; sessions: SessionRecord[] };
 type FilesFrame = Pick<Segment, 'requires' | 'replaces'> & { files: FileRecord[] };
 
 export function encodeSegment({ table, sessions, files, requires, replaces }: Segment): Buffer {
-  const rows = Buffer.from(table.cells.buffer, table.cells.byteOffset, table.cells.byteLength);
+  const { cells } = table;
   const json = (value: NamesFrame | FilesFrame) => Buffer.from(JSON.stringify(value));
-  const names = frame(
-    Kind.names,
-    json({ names: table.names, origins: table.origins, rows: table.cells.length / ROW_WIDTH, sessions }),
-  );
-  const parts = [Buffer.from(HEADER), ...names];
-  for (let at = 0; at < rows.length; at += FRAME_BYTES)
-    parts.push(...frame(Kind.rows, rows.subarray(at, at + FRAME_BYTES)));
+  const names = json({ names: table.names, origins: table.origins, rows: cells.length / ROW_WIDTH, sessions });
+  const frames: Frame[] = [[Kind.names, names]];
+  for (let at = 0; at < cells.byteLength; at += FRAME_BYTES) {
+    const length = Math.min(FRAME_BYTES, cells.byteLength - at);
+    frames.push([Kind.rows, new Uint8Array(cells.buffer, cells.byteOffset + at, length)]);
+  }
   // Rows mean nothing without the names, so those stand at both ends.
-  parts.push(...frame(Kind.files, json({ files, requires, replaces })), ...names);
-  return Buffer.concat(parts);
-}
+  frames.push([Kind.files, json({ files, requires, replaces })], [Kind.names, names]);
 
-function frame(kind: number, payload: Buffer): Buffer[] {
-  const head = Buffer.concat([MARK], FRAME_HEAD);
-  head.writeUInt32LE(kind, 4);
-  head.writeUInt32LE(payload.length, 8);
-  head.writeUInt32LE(crc32(payload, kind), 12);
-  return [head, payload];
+  const bytes = Buffer.alloc(frames.reduce((sum, [, { length }]) => sum + FRAME_HEAD + length, HEADER.length));
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  let at = bytes.write(HEADER);
+  for (const [kind, payload] of frames) {
+    bytes.set(MARK, at);
+    view.setUint32(at + 4, kind, true);
+    view.setUint32(at + 8, payload.length, true);
+    view.setUint32(at + 12, crc32(payload, kind), true);
+    bytes.set(payload, at + FRAME_HEAD);
+    at += FRAME_HEAD + payload.length;
+  }
+  return bytes;
 }
 
 /**
