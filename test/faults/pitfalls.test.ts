@@ -5,7 +5,11 @@ import { syncBuiltinESMExports } from 'node:module';
 import path, { join } from 'node:path';
 import sinon from 'sinon';
 import { FolderWatchers } from '../../src/core/io/folderWatchers';
+import { expandHome, usualSpelling } from '../../src/core/io/paths';
+import { FollowedFile } from '../../src/core/live/followedFile';
+import { costOf } from '../../src/core/view/wording';
 import { scriptNamed } from '../../src/hooks/install/scripts';
+import { powershell } from '../../src/hooks/install/shells';
 import { lookout } from '../support/cli';
 import { assertHas, jsonLines, reply, tokens, writeTranscript } from '../support/lines';
 import { hookPayload, savedPayloads, statusPayload } from '../support/payloads';
@@ -37,6 +41,39 @@ describe('faults that similar tools have shipped', () => {
     const session = sandbox.session({ model: 'claude-sonnet-4-6' }).answer('Done.', { input: 500_000, cacheRead: 0 });
     session.save(home, null, { model: { id: session.model }, context_window, prompt_cache: {} });
     assertHas(sandbox.stateOf(session), { context: { window: 1e6, percent: 50 }, statusLine: { context: true } });
+  });
+
+  it('a cost that may lack a sub-agent’s final usage is marked as an estimate, until the agent gives its own', () => {
+    const session = sandbox.session().prompt('Go').announce('busy');
+    session.spawn('Audit').answer('Cut short.', { input: 200_000, output: 1, cacheRead: 0 }, null);
+    assert.match(costOf(sandbox.stateOf(session)), /^~\$/);
+    session.answer('Done.').note({ type: 'cost-state', totalCostUSD: 9 }).exit();
+    assert.equal(costOf(sandbox.stateOf(session)), '$9.00');
+  });
+
+  it('transcripts are read after the first cards: waiting sessions’ first, and closed ones’ last', async () => {
+    const [closed, busy, waiting] = Array.from({ length: 3 }, () => sandbox.session().prompt('Go'));
+    busy.announce('busy');
+    waiting.announce('waiting', { waitingFor: 'permission prompt' });
+    const read = sinon.spy(FollowedFile.prototype, 'read');
+    sandbox.onDispose(() => read.restore());
+    const live = sandbox.watch();
+    assert.deepEqual([live.snapshots[0].sessions.length, read.callCount], [2, 0]);
+    await live.until(closed, ({ title }) => title === 'Go');
+    const order = new Set(read.thisValues.map(({ file }) => file.sessionId));
+    assert.deepEqual([...order], [waiting.id, busy.id, closed.id]);
+  });
+
+  it('hooks have the exact shape, and only events that Claude Code knew before 2.1.101', async () => {
+    const known = /^(Session(Start|End)|UserPromptSubmit|(Pre|Post)ToolUse|PermissionRequest|Notification|Stop)$/;
+    const user = new UserSetup(sandbox);
+    await user.enable('hooks');
+    const { hooks } = user.values();
+    const { command } = hooks.Stop[0].hooks[0];
+    for (const [event, groups] of Object.entries(hooks)) {
+      assert.match(event, known);
+      assert.deepEqual(groups, [{ hooks: [{ type: 'command', command, async: true }] }]);
+    }
   });
 
   it('a Stop hook is no finish while a sub-agent works', () => {
@@ -98,6 +135,20 @@ describe('faults that similar tools have shipped', () => {
       sinon.restore();
       syncBuiltinESMExports();
     }
+  });
+
+  it('a PowerShell command starts with a bare program name, and quotes only its arguments', () => {
+    const script = 'C:/Users/A B/.lookout/bin/lookout.ps1';
+    for (const line of [powershell.hook(script, 'claude', null), powershell.wrap(script, '"C:\\A B\\line.exe"')])
+      assert.match(line, /^powershell [\w -]+ 'C:\/Users\/A B\/\.lookout\/bin\/lookout\.ps1' [^'"]+$/);
+  });
+
+  it('a root outside the home folder is read, and a network path keeps its spelling', () => {
+    sandbox.session().answer('Done.', { input: 70 });
+    const env = { HOME: sandbox.folder('another-home'), CLAUDE_CONFIG_DIR: sandbox.root };
+    assert.equal(lookout(sandbox, ['usage', '--json'], env).json().total.usage.input, 70);
+    const share = String.raw`\\wsl.localhost\Ubuntu\home\me\.claude`;
+    assert.equal(usualSpelling(expandHome(share, sandbox.home)), share);
   });
 
   it('CODEX_HOME is honoured, and named when it is missing', () => {
