@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../test/support/browser';
 import { lookout, startLookout } from '../test/support/cli';
-import { PROJECT } from '../test/support/sandbox';
+import { PROJECT, until } from '../test/support/sandbox';
 import { idleCpuPercent, percentile, report, shownAt } from './measure';
 import { reportStalls, startProbedEditor } from './probedEditor';
 
 const OPEN_SESSIONS = 50;
 const ROUNDS = 100;
 /** Long enough for the once-a-minute survey, and then for the history's update every five. */
-const IDLE_SECONDS = { first: 62, rest: 248 };
+const IDLE_SECONDS = 310;
 /** V8 goes on collecting garbage for a while after any burst of work. */
 const SETTLE_SECONDS = 25;
 
@@ -62,8 +62,12 @@ export async function benchLive(sandbox, history) {
 
 async function benchExtension(sandbox, sessions) {
   const { editor, probed, finish } = await startProbedEditor(sandbox);
-  await sleep(SETTLE_SECONDS * 1000);
-  const editorAlone = await idleCpuPercent(probed().pid, IDLE_SECONDS.first / 2);
+  // Lookout never starts in this second window. Its host shows what the editor uses by itself in the same minutes.
+  const ownPid = await until(() => probed().pid);
+  const control = await editor.newWindow(sandbox.folder('control'));
+  const controlPid = await until(() => probed().pid !== ownPid && probed().pid);
+  await editor.page.bringToFront();
+  await sleep(2 * SETTLE_SECONDS * 1000);
 
   // Lookout starts in a window that has just loaded, as it does for a user.
   await editor.page.addInitScript(WATCH_CARDS);
@@ -88,13 +92,11 @@ async function benchExtension(sandbox, sessions) {
   report('Extension: activation to every card’s numbers', numbersAt - startedAt, 'ms');
   reportStalls('Extension', stalls);
   await sleep(SETTLE_SECONDS * 1000);
-  const { first, rest } = IDLE_SECONDS;
-  const [early, later] = [await idleCpuPercent(pid, first), await idleCpuPercent(pid, rest)];
-  report('Extension: idle CPU of the whole host, before Lookout starts', editorAlone, '%');
-  report('Extension: with Lookout, in the first minute', early, '%');
-  report('Extension: with Lookout, in the next four', later, '%');
-  report('Extension: with Lookout, in all five', (early * first + later * rest) / (first + rest), '%', 0.5);
-  await editor.page.close();
+  const [host, editorAlone] = await Promise.all([pid, controlPid].map((one) => idleCpuPercent(one, IDLE_SECONDS)));
+  report('Extension: idle CPU of the whole host', host, '%', 0.5);
+  report('Extension: the same in a window without Lookout', editorAlone, '%');
+  report('Extension: idle CPU that Lookout adds', host - editorAlone, '%', 0.5);
+  for (const { page } of [editor, control]) await page.close();
 }
 
 async function benchPage(sandbox, sessions) {
