@@ -22,8 +22,9 @@ import type { Root } from './roots';
 const TICK = SECOND;
 const TICKS_PER_SWEEP = 10;
 const TICKS_PER_SURVEY = 60;
-/** A burst of changes is shown at once, and then at most this often. */
+/** One step of an agent is a few writes, and each is shown at once. A longer burst is shown at most this often. */
 const PUBLISH_GAP = 20;
+const PUBLISHED_AT_ONCE = 4;
 /** While files are read, describing every session at each step would slow the reading. */
 const PUBLISH_GAP_READING = 50;
 /** At the start a session is in every few milliseconds, and an editor that is itself starting would draw each. */
@@ -56,6 +57,8 @@ export class Engine {
   private readonly inbox: Inbox;
   private readonly snapshots: Snapshots;
   private publishedAt = -Infinity;
+  /** Each publication moves this on by a gap. A quiet spell leaves it a few gaps behind, as room for a burst. */
+  private pacedUntil = -Infinity;
   private ticker?: NodeJS.Timeout;
   private publishTimer?: NodeJS.Timeout;
   private workTimer?: NodeJS.Immediate;
@@ -249,8 +252,8 @@ export class Engine {
       this.workTimer = undefined;
       for (const tracker of this.trackers) if (tracker.isBusy) tracker.work();
       const busy = this.isBusy;
-      const gap = !busy ? PUBLISH_GAP : this.snapshot.loading ? PUBLISH_GAP_LOADING : PUBLISH_GAP_READING;
-      const wait = this.publishedAt + gap - performance.now();
+      const readingGap = this.snapshot.loading ? PUBLISH_GAP_LOADING : PUBLISH_GAP_READING;
+      const wait = (busy ? this.publishedAt + readingGap : this.pacedUntil) - performance.now();
       if (wait <= 0) this.publish();
       else if (busy) this.wake();
       else this.publishIn(wait);
@@ -266,6 +269,7 @@ export class Engine {
     const previous = this.snapshot;
     const snapshot = this.takeSnapshot();
     this.publishedAt = performance.now();
+    this.pacedUntil = Math.max(this.pacedUntil, this.publishedAt - (PUBLISHED_AT_ONCE - 1) * PUBLISH_GAP) + PUBLISH_GAP;
     if (snapshot !== previous) this.listener(snapshot);
     this.updateWatchers();
     // The tick catches any expiry further off.
