@@ -6,10 +6,11 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { configPath, loadConfig } from '../../src/core/config';
 import { arrangementFrom, withPinToggled } from '../../src/core/fleet/arrangement';
+import { whileLocked } from '../../src/core/io/lock';
 import { Favourites } from '../../src/core/projects/favourites';
 import { isUnread } from '../../src/core/view/readMarks';
 import { HOUR } from '../../src/format';
@@ -145,6 +146,27 @@ describe('Lookout’s stores', () => {
       sessions.map((session) => isUnread(new CardMemory(state).marks, session)),
       [true, false, false, false],
     );
+  });
+
+  it('let one at a time take over a dead writer’s lock', async () => {
+    const homes = upTo(scaled(40)).map((round) => sandbox.folder(`home-${round}`));
+    for (const home of homes) utimesSync(sandbox.folder(basename(home), 'setup.lock'), 0, 0);
+    async function contendFor(home) {
+      let holders = 0;
+      const work = async () => {
+        assert.equal(++holders, 1);
+        await sleep(20);
+        holders -= 1;
+      };
+      // Each sets out a turn after the last, so that one clears the lock just as another has taken it.
+      const contend = async (turns) => {
+        for (let turn = 0; turn < turns; turn++) await setImmediate();
+        await whileLocked(home, 'setup', work);
+      };
+      await Promise.all(upTo(8).map(contend));
+      assert.deepEqual(readdirSync(home), []);
+    }
+    await Promise.all(homes.map((home, index) => sleep(index * 25).then(() => contendFor(home))));
   });
 
   it('take over a lock that was left before the clock went back', async () => {

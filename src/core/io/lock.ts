@@ -34,21 +34,36 @@ export async function inTurn<Result>(home: string, name: string, work: () => Pro
 }
 
 /** Waits only for another holder. The library's own retries would wait as long on a read-only disk. */
-async function take(lockfilePath: string, longestWait: number): Promise<Release> {
-  // Losing the lock is no reason to stop: agents ignore it anyway, so it is the last look at a file that protects it.
-  const options = { lockfilePath, realpath: false, stale: STALE_AFTER, onCompromised: () => undefined };
-  makeFolder(dirname(lockfilePath));
+async function take(path: string, longestWait: number): Promise<Release> {
+  makeFolder(dirname(path));
   for (const giveUpAt = performance.now() + longestWait; ; await sleep(RETRY_AFTER)) {
     try {
-      return await lock(lockfilePath, options);
+      return await tryOnce(path, Infinity);
     } catch (error) {
       if (codeOf(error) !== 'ELOCKED' || performance.now() > giveUpAt) throw error;
     }
-    // One that was left before the clock went back would not go stale until the clock had caught up.
-    await stat(lockfilePath)
-      .then(({ mtimeMs }) => (mtimeMs > Date.now() + MINUTE ? rmdir(lockfilePath) : undefined))
-      .catch(() => undefined);
+    await clearIfAbandoned(path).catch(() => undefined);
   }
+}
+
+function tryOnce(lockfilePath: string, stale: number): Promise<Release> {
+  // Losing the lock is no reason to stop: agents ignore it anyway, so it is the last look at a file that protects it.
+  const onCompromised = () => undefined;
+  return lock(lockfilePath, { lockfilePath, realpath: false, stale, update: STALE_AFTER / 2, onCompromised });
+}
+
+/** Under a lock of its own. Left to the library, a second waiter may clear the lock that the first has just taken. */
+async function clearIfAbandoned(path: string): Promise<void> {
+  if (!(await isAbandoned(path))) return;
+  await holding(await tryOnce(`${path}.lock`, STALE_AFTER), async () => {
+    if (await isAbandoned(path)) await rmdir(path);
+  });
+}
+
+/** One that was left before the clock went back is dated in the future. */
+async function isAbandoned(path: string): Promise<boolean> {
+  const age = Date.now() - (await stat(path)).mtimeMs;
+  return age > STALE_AFTER || age < -MINUTE;
 }
 
 async function holding<Result>(release: Release, work: () => Result | Promise<Result>): Promise<Result> {
