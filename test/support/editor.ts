@@ -185,7 +185,7 @@ export class Editor {
     const { page } = this;
     let tries = 0;
     return until(async () => {
-      if (++tries > 2) await page.locator('.statusbar').focus();
+      if (++tries > 2) await page.locator('.part.activitybar').click();
       if (await page.locator('.quick-input-widget').isVisible())
         await page.locator('.quick-input-box input').press('Escape');
       await page.keyboard.press('F1');
