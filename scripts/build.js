@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { writeNotices } from './notices.js';
 import { copyPty, PTY_PACKAGE, ptyBesideBundle } from './pty.js';
 import { writeSounds } from './sounds.js';
@@ -9,7 +9,7 @@ import { writeSounds } from './sounds.js';
 const debug = Boolean(process.env.LOOKOUT_DEBUG_BUILD);
 const common = { bundle: true, outdir: 'dist', minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning' };
 // jsonc-parser's main build loads its parts at run time, so only its module build can be bundled.
-const node = {
+const editorNode = {
   ...common,
   mainFields: ['module', 'main'],
   platform: 'node',
@@ -17,6 +17,8 @@ const node = {
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
 };
+/** The CLI runs in the user's own Node, which is newer than that of VS Code 1.93. */
+const node = { ...editorNode, target: 'node26' };
 
 /** Runs each `*.inline.ts` now, and bundles only the data that it exports. */
 const inlineData = {
@@ -38,7 +40,7 @@ const inlineData = {
 };
 
 /** Commands with large dependencies get a bundle each, so that the others start no slower for them. */
-const OWN_BUNDLES = ['live', 'serve', 'manage', 'setup', 'mcp'];
+const OWN_BUNDLES = ['live', 'serve', 'manage', 'setup'];
 /** The same for the extension, whose activation must not wait for its set-up code. */
 const EDITOR_BUNDLE = 'editorSetup';
 /** A library that any bundle may need, and few ever do. */
@@ -50,7 +52,10 @@ const ownBundles = {
       { filter: new RegExp(`^\\./(${[...OWN_BUNDLES, EDITOR_BUNDLE, DAEMON_BUNDLE].join('|')})$`) },
       ({ path, kind }) => (kind === 'dynamic-import' ? { path: `${path}.cjs`, external: true } : null),
     );
-    bundler.onResolve({ filter: /^fzstd$/ }, () => ({ path: './fzstd.cjs', external: true }));
+    bundler.onResolve({ filter: /^(fzstd|\.\.\/mcp)$/ }, ({ path }) => ({
+      path: `./${basename(path)}.cjs`,
+      external: true,
+    }));
   },
 };
 
@@ -78,9 +83,10 @@ const leanJsonc = {
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
-    ...node,
+    ...editorNode,
     entryPoints: [
       'src/extension.ts',
+      'src/mcp.ts',
       'src/worker.ts',
       'src/historyWorker.ts',
       'src/keeperWorker.ts',
@@ -106,9 +112,9 @@ const results = await Promise.all([
     supported: { 'dynamic-import': false },
     plugins: [inlineData, ownBundles],
   }),
-  build({ ...node, entryPoints: { fzstd: 'fzstd' } }),
+  build({ ...editorNode, entryPoints: { fzstd: 'fzstd' } }),
   build({
-    ...node,
+    ...editorNode,
     entryPoints: { relay: 'src/hooks/relay/main.ts' },
     supported: { 'dynamic-import': false },
     plugins: [ptyBesideBundle],

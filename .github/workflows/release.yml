@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 40
     container:
-      image: node:20-bookworm
+      image: node:26-bookworm
       # The tests take the network away from the agents, and need ended processes to be reaped.
       options: --init --privileged --shm-size 1g
     steps:

@@ -3,12 +3,12 @@ import { homedir } from 'node:os';
 import { version } from '../../package.json';
 import { lookoutHome } from '../core/config';
 import { causeOf, codeOf } from '../core/io/errors';
+import { exitPromptly } from '../core/io/exit';
 import { calendarFor, parseDay } from '../core/model/days';
 import { printable } from '../core/model/text';
 import { providers } from '../core/providers';
 import { findRoots } from '../core/roots';
 import { GROUPINGS } from '../core/usage/report';
-import { exitPromptly } from './exit';
 import type { Host } from './host';
 import type { SearchOptions } from './search';
 import { addManageCommands } from './manageCommands';
@@ -105,7 +105,9 @@ function createProgram(host: Host): Command {
     .action(async (options: object) => (await import('./live')).showLimits(host, options));
   addManageCommands(program, host);
   addSetupCommands(command('setup', 'change an agent’s settings: hooks, the status line wrapper and more'), host);
-  command('mcp', 'serve the update_state tool on stdio').action(async () => (await import('./mcp')).serveMcp(host));
+  command('mcp', 'serve the update_state tool on stdio').action(async () => {
+    await import('../mcp');
+  });
   command('doctor', 'report the folders searched, versions, skipped lines and unpriced models')
     .option(...json)
     .action(async (options: object) => (await import('./live')).doctor(host, options));

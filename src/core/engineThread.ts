@@ -94,7 +94,7 @@ export class EngineThread {
       this.questions.get(message.ticket)?.reply(message.answer);
       if (message.answer.type === 'export') this.withdraw(message.ticket);
     });
-    worker.on('error', (error) => (cause = error));
+    worker.on('error', (error: Error) => (cause = error));
     worker.on('exit', () => {
       if (this.worker !== worker) return;
       this.worker = null;

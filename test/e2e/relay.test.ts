@@ -250,7 +250,7 @@ describe('the real Claude Code in the relay', () => {
   });
 
   it('pre-approves update_state and nothing else', async () => {
-    const server = stateServer(process.execPath, join(PROJECT, 'dist', 'lookout.cjs'));
+    const server = stateServer(process.execPath, join(PROJECT, 'dist', 'mcp.cjs'));
     const { terminal } = await start({ stateServer: server, message: 'go #state' });
     await terminal.shows(/touch made.txt[^]*Do you want to proceed/);
     assert.deepEqual([wasSent('Updated.'), wasApproved()], [true, false]);

@@ -30,7 +30,7 @@ export class Processes {
   private list = new Map<number, ProcessInfo>();
   private listedAt = -Infinity;
 
-  constructor(private readonly platform: NodeJS.Platform = process.platform) {}
+  constructor(private readonly platform = process.platform) {}
 
   /**
    * The ancestors of `pid`, nearest first, or null if it is dead or is now another process. `startTicks` is its start

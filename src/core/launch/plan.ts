@@ -28,9 +28,9 @@ export function planLaunch(launcher: Launcher, program: Program, request: Launch
   };
 }
 
-/** `node` may be Electron, and `cli` is the path of `lookout.cjs`. */
-export function stateServer(node: string, cli: string): StateServer {
-  return { command: node, args: [cli, 'mcp'], env: { ELECTRON_RUN_AS_NODE: '1' } };
+/** `node` may be Electron, and `program` is the path of `mcp.cjs`. */
+export function stateServer(node: string, program: string): StateServer {
+  return { command: node, args: [program], env: { ELECTRON_RUN_AS_NODE: '1' } };
 }
 
 /** Null when the agent has no such command, or nothing of the title can be shown. */

@@ -89,9 +89,7 @@ export class Starter {
     const program = findCli(launcher, this.searchFor(provider));
     const own = builtIn(id);
     const server =
-      own && settings.get<boolean>('updateState')
-        ? stateServer(process.execPath, join(this.assets, 'lookout.cjs'))
-        : null;
+      own && settings.get<boolean>('updateState') ? stateServer(process.execPath, join(this.assets, 'mcp.cjs')) : null;
     const { sessionId, cwd, model, effort, prompted } = berth;
     const request = { sessionId, cwd, model, effort, stateServer: server, ...first };
     const launch = planLaunch(launcher, program, { kind: prompted ? 'resume' : 'new', ...request }, berth.id);

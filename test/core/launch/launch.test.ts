@@ -69,7 +69,7 @@ describe('launching', () => {
   it('adds nothing that was not asked for', () => {
     assert.deepEqual(plan({}).args, [`--session-id=${ID}`]);
     assert.deepEqual(plan({ kind: 'resume' }).args, [`--resume=${ID}`]);
-    const { args } = plan({ stateServer: stateServer('/node', '/lookout.cjs') });
+    const { args } = plan({ stateServer: stateServer('/node', '/mcp.cjs') });
     assert.deepEqual(args.slice(2), ['--allowedTools=mcp__lookout__update_state']);
   });
 
