@@ -11,7 +11,20 @@ export default defineConfig(
   { ignores: ['dist', '.cache'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'max-lines': ['error', 400] } },
-  { files: ['test/**/*.ts', 'bench/**/*.ts'], extends: [ts.configs.recommended] },
+  {
+    files: ['test/**/*.ts', 'bench/**/*.ts'],
+    extends: [ts.configs.recommended],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':not(AwaitExpression) > CallExpression > MemberExpression[object.name="fc"][property.name="assert"]',
+          message: 'A property that is not awaited cannot fail its test.',
+        },
+      ],
+    },
+  },
   {
     files: ['src/**/*.ts', 'webview-ui/**/*.{ts,tsx}'],
     extends: [ts.configs.strictTypeChecked],

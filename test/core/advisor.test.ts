@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { MINUTE } from '../../src/format';
 import { Conversation } from '../support/conversation';
 import { assertDollars, assertHas } from '../support/lines';
@@ -313,7 +313,7 @@ describe('the advisor', () => {
     assert.deepEqual(findingsOf(talk), [expired, oversized, cutOff]);
   });
 
-  it('never finds more avoidable than was paid', () => {
+  it('never finds more avoidable than was paid', async () => {
     const moves = [
       (talk) => talk.read('/a.ts', { tokens: 20_000 }),
       (talk) => talk.read('/b.ts'),
@@ -334,7 +334,7 @@ describe('the advisor', () => {
         assert.ok(avoidable >= 0 && avoidable < session.costUsd && advice.score >= 0 && advice.score <= 100);
       },
     );
-    fc.assert(property, { seed: 20270104, numRuns: 60 });
+    await fc.assert(property, { seed: 20270104, numRuns: 60 });
   });
 
   it('grades worse as the waste grows', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { answerOnConversation } from '../../src/core/conversation/conversations';
 import { markdownOf } from '../../src/core/conversation/markdown';
@@ -112,9 +112,9 @@ describe('a conversation', () => {
     assert.match(read(END, { id: 'claude:../../etc' }).why, /no transcript/);
   });
 
-  it('reads several files as one, the same in both directions', () => {
+  it('reads several files as one, the same in both directions', async () => {
     const sizes = fc.array(fc.oneof(fc.nat(50), fc.integer({ min: 200_000, max: 600_000 })), { maxLength: 5 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.tuple(sizes, fc.boolean()), { minLength: 1, maxLength: 3 }), (files) => {
         const paths = files.map(([lengths, isEnded], number) => {
           const lines = lengths.map((length) => JSON.stringify({ length, pad: 'x'.repeat(length) }));
@@ -167,12 +167,12 @@ describe('a conversation', () => {
     );
   });
 
-  it('exports no HTML, remote image or link but to the web, whatever was said', () => {
+  it('exports no HTML, remote image or link but to the web, whatever was said', async () => {
     const renderer = Object.assign(new MarkdownIt({ html: true }), { validateLink: () => true });
     const pieces = ['`', '``', '```', '~~~', '\n', '\n\n', '  ', '    ', '- ', '> ', '\\', '|', '|-|', '!', '[a]', ']'];
     const unit = fc.constantFrom(...pieces, '(', ')', '"', ': x:y', '(x:y)', '(http://h/i)', '<b>', '<x:y>', HOSTILE);
     const kind = fc.constantFrom('prompt', 'reply', 'reply', 'reply', 'call', 'result', 'notice', 'compaction');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.tuple(kind, fc.string({ unit, maxLength: 14 })), { maxLength: 3 }), (said) => {
         const rest = { at: null, target: '', diff: '', images: [] };
         const items = said.map(([kind, text]) => ({ ...rest, kind, text, label: text.replaceAll('\n', ' ') }));

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import sinon from 'sinon';
 import { LineTail } from '../../src/core/io/lineTail';
 import { FollowedFile } from '../../src/core/live/followedFile';
@@ -29,7 +29,7 @@ describe('tailing', () => {
   const write = (content) => writeTranscript(sandbox.root, 'a.jsonl', content);
   const inputIs = (live, input) => live.until(a, ({ usage }) => usage.input === input);
 
-  it('gives the same state for any split of a transcript’s bytes', () => {
+  it('gives the same state for any split of a transcript’s bytes', async () => {
     const recorded = readdirSync(FIXTURES, { recursive: true }).filter((path) =>
       /(needs-input|lifecycle|subagents).projects.*jsonl$/.test(path),
     );
@@ -82,7 +82,7 @@ describe('tailing', () => {
         );
       },
     );
-    fc.assert(property, { seed: 20270103, numRuns: 200 });
+    await fc.assert(property, { seed: 20270103, numRuns: 200 });
     const [[, entries]] = stateAfter(Buffer.from(awkward), []).journals;
     assert.deepEqual(
       entries.flatMap(({ row }) => row?.input ?? []),

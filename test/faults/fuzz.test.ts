@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { crc32 } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { markdownOf } from '../../src/core/conversation/markdown';
 import { reviewOf } from '../../src/core/detail/review';
 import { Ledger } from '../../src/core/history/ledger';
@@ -63,7 +63,7 @@ describe('fuzzing', function () {
   let sandbox;
   useSandbox((next) => (sandbox = next));
 
-  it('the byte scanner takes nothing that JSON.parse refuses, and all that JSON.stringify plainly writes', () => {
+  it('the byte scanner takes nothing that JSON.parse refuses, and all that JSON.stringify plainly writes', async () => {
     const skip = (bytes) => {
       const padded = Buffer.concat([Buffer.from('[['), bytes, Buffer.from(']"]}e')]);
       return skipValue(new DataView(padded.buffer, padded.byteOffset, padded.length), 2, 2 + bytes.length, 0) - 2;
@@ -78,7 +78,7 @@ describe('fuzzing', function () {
       assert.ok(end <= bytes.length);
       if (end >= 0) JSON.parse(bytes.toString('utf8', 0, end));
     });
-    fc.assert(property, runs(3000));
+    await fc.assert(property, runs(3000));
   });
 
   for (const [agent, recordings, rootOf] of [
@@ -88,7 +88,7 @@ describe('fuzzing', function () {
     it(`${agent}’s recordings, with any values in any fields, are read to the end and shown with real numbers`, async () => {
       const options = { ...runs(30), endOnFailure: true };
       const scenario = fc.constantFrom(...readdirSync(recordings));
-      const property = fc.asyncProperty(
+      const property = fc.property(
         fc.noBias(scenario),
         fc.noBias(fc.nat()),
         fc.constantFrom(8, 25, 100),
@@ -136,7 +136,7 @@ describe('fuzzing', function () {
     });
   }
 
-  it('the ledger’s reader never throws, nor calls a file whole whose frames were lost, repeated or rewritten', () => {
+  it('the ledger’s reader never throws, nor calls a file whole whose frames were lost, repeated or rewritten', async () => {
     const sound = readFileSync(join(PROJECT, 'test', 'fixtures', 'ledger-1', 'history.ledger'));
     const frames = [];
     for (let at = sound.indexOf('\n') + 1; at < sound.length; at += 16 + frames.at(-1)[1].length)
@@ -167,10 +167,10 @@ describe('fuzzing', function () {
       if (read.kind === 'whole') assert.deepEqual(rowsIn(read).sort(), known.toSorted());
       if (read.kind === 'damaged') assert.ok(rowsIn(read).every((row) => known.includes(row)));
     });
-    fc.assert(property, runs(1500));
+    await fc.assert(property, runs(1500));
   });
 
-  it('the relay’s replies arrive the same however they are cut, and end at the first that is damaged', () => {
+  it('the relay’s replies arrive the same however they are cut, and end at the first that is damaged', async () => {
     const text = fc.string({ unit: 'binary' });
     const status = fc.record({
       record: text,
@@ -219,10 +219,10 @@ describe('fuzzing', function () {
         assert.ok(events.slice(0, -1).every(({ version }) => version === VERSION));
       },
     );
-    fc.assert(property, runs(300));
+    await fc.assert(property, runs(300));
   });
 
-  it('the reader of /usage gives possible windows, or says in its own words why not', () => {
+  it('the reader of /usage gives possible windows, or says in its own words why not', async () => {
     const screen = fc
       .tuple(
         fc.constantFrom('session', 'week (all models)', 'week (Opus only)'),
@@ -249,7 +249,7 @@ describe('fuzzing', function () {
         windows += 1;
       }
     });
-    fc.assert(property, runs(1500));
+    await fc.assert(property, runs(1500));
     assert.ok(windows > 100, `only ${windows} windows were read`);
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { planLaunch, renameLine } from '../../src/core/launch/plan';
 import { profiles } from '../../src/core/providers/profiles';
 import { faultOfText } from '../../src/hooks/relay/protocol';
@@ -93,15 +93,15 @@ describe('what agents and their tools write', () => {
     size: 'medium',
   });
 
-  it('makes no icon in a label, and no link in a toast', () => {
+  it('makes no icon in a label, and no link in a toast', async () => {
     const property = fc.property(anyText, (text) => {
       assert.doesNotMatch(withoutIcons(text), /\$\(|\p{Cc}/u);
       assert.doesNotMatch(asToastText(text), /\]\(|\p{Cc}/u);
     });
-    fc.assert(property, runs(500));
+    await fc.assert(property, runs(500));
   });
 
-  it('becomes no option of an agent, no second line at its prompt, and no variable of the editor', () => {
+  it('becomes no option of an agent, no second line at its prompt, and no variable of the editor', async () => {
     const plan = (launcher, request) =>
       planLaunch(
         launcher,
@@ -116,7 +116,7 @@ describe('what agents and their tools write', () => {
       assert.throws(() => withoutRelay(plan(launcher, { cwd: sandbox.folder('${env:HOME}') })), /would replace/);
       const isOneLine = (title) =>
         [renameLine(launcher, title) ?? []].flat().every((line) => faultOfText(line) === null);
-      fc.assert(fc.property(anyText, isOneLine), runs(200));
+      await fc.assert(fc.property(anyText, isOneLine), runs(200));
     }
   });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { printable } from '../../src/core/model/text';
 import { Needle } from '../../src/core/search/needle';
 import { withoutMarkup } from '../../src/core/search/search';
@@ -51,7 +51,7 @@ const asBytes = (line) => Buffer.from(line).toString('latin1');
 
 describe('the search needle', function () {
   this.timeout(scaled(60_000));
-  it('finds any words that are copied from a text, and its sieves pass every line whose text it matches', () => {
+  it('finds any words that are copied from a text, and its sieves pass every line whose text it matches', async () => {
     const property = fc.property(
       written,
       fc.boolean(),
@@ -73,7 +73,7 @@ describe('the search needle', function () {
             assert.ok(asBytes(write(text)).search(sieve) >= 0, `${copied}: ${write(text)}`);
       },
     );
-    fc.assert(property, runs(1500));
+    await fc.assert(property, runs(1500));
   });
 
   it('has a sieve that stops lines which only come close', () => {

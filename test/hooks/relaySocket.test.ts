@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -164,7 +164,7 @@ describe("the relay's socket", () => {
       key: fc.jsonValue(),
     });
     const piece = fc.oneof(fc.uint8Array(), fc.json(), request.map(JSON.stringify));
-    const property = fc.asyncProperty(fc.array(piece, { maxLength: 4 }), async (pieces) => {
+    const property = fc.property(fc.array(piece, { maxLength: 4 }), async (pieces) => {
       const answers = await answersTo(Buffer.concat(pieces.flatMap((one) => [Buffer.from(one), Buffer.from('\n')])));
       assert.equal(answers.filter(({ type }) => type === 'error').length > 0, pieces.length > 0);
     });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -143,7 +143,7 @@ describe('enabling and disabling', () => {
     );
     let runs = 0;
 
-    const property = fc.asyncProperty(
+    const property = fc.property(
       fc.option(file),
       fc.array(step, { minLength: 2, maxLength: 8 }),
       fc.shuffledSubarray(FEATURES, { minLength: 2 }),

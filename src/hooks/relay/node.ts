@@ -5,7 +5,7 @@ import { SECOND } from '../../format';
 /** A version manager's shim would be the terminal's process in place of the relay, so this names the real program. */
 const DESCRIBE = 'process.versions.uv + " " + process.execPath';
 
-export const NO_RELAY_NODE = "On Windows, Lookout's relay needs Node 22.17, or 24.2 or later, on PATH";
+export const NO_RELAY_NODE = "On Windows, Lookout's relay needs Node 26 or later on PATH";
 
 /**
  * The program that runs a relay: the editor's own Node, but on Windows the user's. The editor's has no console there,

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { decodeSegment } from '../../../src/core/history/segment';
 import { LedgerStore } from '../../../src/core/history/store';
 import { historyOnThread, scanOnThread } from '../../../src/core/history/thread';
@@ -215,7 +215,7 @@ describe('the usage ledger', () => {
     assert.equal(totals().input, 3);
   });
 
-  it('never takes damage for a whole file, nor invents a row', () => {
+  it('never takes damage for a whole file, nor invents a row', async () => {
     const sound = fs.readFileSync(join(STORED, 'history.ledger'));
     const rowsOf = ({ segment }) =>
       segment.table.cells
@@ -236,7 +236,7 @@ describe('the usage ledger', () => {
         assert.ok(read.kind === 'newer' || rowsOf(read).every((row) => known.has(row)));
       },
     );
-    fc.assert(property, { seed: 20270103, numRuns: 500 });
+    await fc.assert(property, { seed: 20270103, numRuns: 500 });
   });
 
   it('refuses a newer version’s ledger, and leaves it untouched', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { FieldReader } from '../../../src/core/io/fieldReader';
 import { parseObject } from '../../../src/core/model/json';
 import { claude } from '../../../src/core/providers/claude';
@@ -104,7 +104,7 @@ const line = fc.oneof(
 );
 
 describe('the byte reader', () => {
-  it('finds the same requests as JSON.parse and the decoder, whatever was done to a line', () => {
+  it('finds the same requests as JSON.parse and the decoder, whatever was done to a line', async () => {
     let [found, total] = [[], 0];
     function newReader() {
       const reader = claude.createUsageReader({ request: (one) => found.push(one), wantsLocation: false, titled() {} });
@@ -128,7 +128,7 @@ describe('the byte reader', () => {
         }
       },
     );
-    fc.assert(property, { ...runs(150), endOnFailure: true });
+    await fc.assert(property, { ...runs(150), endOnFailure: true });
     assert.ok(total > 2000, `only ${total} requests were compared`);
   });
 

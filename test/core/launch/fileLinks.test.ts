@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { findFileLinks } from '../../../src/core/launch/fileLinks';
 
@@ -36,7 +36,7 @@ describe('file links', () => {
     assert.deepEqual([start, length], [4, 'src/a.ts:3:4'.length]);
   });
 
-  it('start with their path and never overlap, in any line', () => {
+  it('start with their path and never overlap, in any line', async () => {
     const unit = fc.constantFrom(...'ab.:/\\()[]"`@ 1#L', 'Read(', '.ts');
     const property = fc.property(fc.string({ unit, maxLength: 60, size: 'max' }), (text) => {
       let end = 0;
@@ -46,6 +46,6 @@ describe('file links', () => {
       }
       assert.ok(end <= text.length);
     });
-    fc.assert(property, { seed: 6, numRuns: 1000 });
+    await fc.assert(property, { seed: 6, numRuns: 1000 });
   });
 });

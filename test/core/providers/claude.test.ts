@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { EMPTY_THREAD, reduce } from '../../../src/core/model/thread';
 import { claude } from '../../../src/core/providers/claude';
 import { assertHas, reply, tokens } from '../../support/lines';
@@ -59,7 +59,7 @@ describe('the Claude provider', () => {
     }
   });
 
-  it('never throws, whatever a line holds', () => {
+  it('never throws, whatever a line holds', async () => {
     const keys =
       'type subtype message content usage iterations id name input todos questions text attachment identity toolUseResult task timestamp compactMetadata';
     const words =
@@ -80,7 +80,7 @@ describe('the Claude provider', () => {
       assert.ok(Number.isFinite(reduce(EMPTY_THREAD, events, at).lastAt));
       assert.ok(requests.every(({ input, output }) => Number.isInteger(input + output)));
     });
-    fc.assert(property, { seed: 20270103, numRuns: 1500 });
+    await fc.assert(property, { seed: 20270103, numRuns: 1500 });
   });
 
   describe('context', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { unpack } from '../../../src/core/io/compressed';
 import { parseObject } from '../../../src/core/model/json';
 import { codex } from '../../../src/core/providers/codex';
@@ -243,7 +243,7 @@ describe('Codex’s usage', () => {
     assert.deepEqual([codex.place(['auth.json'], false), sandbox.read().roots[0].problems], [null, []]);
   });
 
-  it('is the same by the byte reader as by JSON.parse, however lines are ordered, spelt or torn', () => {
+  it('is the same by the byte reader as by JSON.parse, however lines are ordered, spelt or torn', async () => {
     const lines = ['states', 'resume-models'].flatMap((name) =>
       useRecording(sandbox, name).flatMap((path) => readFileSync(path, 'utf8').trim().split('\n')),
     );
@@ -270,7 +270,7 @@ describe('Codex’s usage', () => {
       ].map((payload) => [JSON.stringify({ type: 'session_meta', payload })]),
     );
     const file = { format: 'lines', role: 'rollout', sessionId: '01a2d780-ca37-7650-bbaf-e9523deb40e5', thread: null };
-    fc.assert(
+    await fc.assert(
       fc.property(opening, fc.array(spelt, { minLength: 20, maxLength: 60 }), (first, rest) => {
         const texts = [...first, ...rest];
         const [found, decode] = [[], codex.createDecoder(file)];
@@ -283,7 +283,7 @@ describe('Codex’s usage', () => {
           parsed.flatMap((line) => decode(line).requests),
         );
       }),
-      { numRuns: 900 },
+      { seed: 20270103, numRuns: 900 },
     );
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { RequestTable } from '../../../src/core/usage/requestTable';
 
 const sighting = fc.record({
@@ -32,7 +32,7 @@ function book(sightings) {
 }
 
 describe('the request table', () => {
-  it('holds each request once, at its largest and earliest, whatever the order or the repeats', () => {
+  it('holds each request once, at its largest and earliest, whatever the order or the repeats', async () => {
     const property = fc.property(fc.array(sighting, { maxLength: 900, size: 'max' }), (sightings) => {
       const rows = book(sightings);
       assert.deepEqual(book([...sightings.toReversed(), ...sightings]), rows);
@@ -50,6 +50,6 @@ describe('the request table', () => {
         assert.deepEqual([row.output, row.at, row.sessionId], expected);
       }
     });
-    fc.assert(property, { seed: 20270103, numRuns: 40 });
+    await fc.assert(property, { seed: 20270103, numRuns: 40 });
   });
 });
