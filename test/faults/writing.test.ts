@@ -14,8 +14,9 @@ import { whileLocked } from '../../src/core/io/lock';
 import { Favourites } from '../../src/core/projects/favourites';
 import { isUnread } from '../../src/core/view/readMarks';
 import { HOUR } from '../../src/format';
+import { applyPlan } from '../../src/hooks/setup';
 import { CardMemory } from '../../src/ui/cardMemory';
-import { CLI, lookout } from '../support/cli';
+import { CLI, killedAtStep, lookout } from '../support/cli';
 import { scaled, SEED } from '../support/fuzz';
 import { Dice } from '../support/history';
 import { reply, tokens, writeTranscript } from '../support/lines';
@@ -130,6 +131,43 @@ describe('Lookout’s stores', () => {
       assert.equal(user.text(), SETTINGS);
     });
   }
+
+  for (const [command, from, to] of [
+    ['enable statusline', 'off', 'on'],
+    ['disable statusline', 'on', 'off'],
+    ['undo', 'on', 'off'],
+  ]) {
+    it(`make all of “${command}” or none of it, at whichever step it is killed`, async () => {
+      const states = new Set();
+      for (let step = 0, killed = true; killed; step++) {
+        rmSync(user.home, { recursive: true });
+        if (from === 'on') await user.enable('statusline');
+        const before = user.text();
+        killed = killedAtStep(sandbox, ['setup', ...command.split(' '), '--yes'], step);
+        rmSync(join(user.home, 'setup.lock'), { recursive: true, force: true });
+        const { state } = user.status('statusline');
+        assert.equal(state, user.text() === before ? from : to, `step ${step}`);
+        states.add(state);
+
+        // Every undo takes back a change that was made, and between them they restore each byte.
+        await user.set('model', 'opus');
+        const made = Number(from === 'on') + (state === from ? 0 : command === 'undo' ? -1 : 1);
+        for (let left = made + 1; left > 0; left--) await user.undo();
+        await assert.rejects(user.undo(), /no change to undo/, `step ${step}`);
+        assert.deepEqual([user.text(), user.status('statusline').state], [SETTINGS, 'off'], `step ${step}`);
+      }
+      assert.deepEqual([...states], [from, to]);
+    });
+  }
+
+  it('refuse a change that was planned before another changed the notes alone', async () => {
+    await user.enable('hooks');
+    user.write(SETTINGS);
+    const plan = user.plan('statusline');
+    await user.disable('hooks');
+    await assert.rejects(applyPlan(plan), /something else changed it/);
+    assert.equal(user.status('hooks').state, 'off');
+  });
 
   it('keep each window’s changes to the cards, though none has heard of the others’', () => {
     const stored = new Map();

@@ -22,3 +22,10 @@ export async function startLookout(sandbox, args, env = {}) {
   );
   return { child, lines };
 }
+
+/** Runs a command until its `step`th change to the disk, and kills it there. False if it had ended by then. */
+export function killedAtStep(sandbox, args, step) {
+  const options = { env: { ...sandbox.env, STEP: step } };
+  const killer = join(import.meta.dirname, 'killer.cjs');
+  return spawnSync(process.execPath, ['-r', killer, CLI, ...args], options).signal === 'SIGKILL';
+}

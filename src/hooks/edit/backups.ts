@@ -5,7 +5,7 @@ import { loadStored } from '../../core/io/stored';
 import { asText, type JsonObject } from '../../core/model/json';
 import { attempt, readText, store, writePrivate, type Encoding } from './files';
 import type { Notes } from './jsonDocument';
-import { asNotes } from './notes';
+import { asNotes, loadNotes } from './notes';
 
 const KEPT = 50;
 const ENDINGS = { entry: '.json', before: '.before', after: '.after' };
@@ -28,25 +28,26 @@ export interface Change {
 export class Backups {
   private readonly folder: string;
 
-  constructor(home: string) {
+  constructor(private readonly home: string) {
     this.folder = join(home, 'backups');
   }
 
-  /** Returns the change's id. Ids count up, so that no clock decides their order. */
-  add(change: Change): string {
-    const id = String(Number(this.ids().at(-1) ?? 0) + 1).padStart(6, '0');
+  /** Ids count up, so that no clock decides their order. */
+  nextId(): string {
+    return String(Number(this.ids().at(-1) ?? 0) + 1).padStart(6, '0');
+  }
+
+  add(id: string, change: Change): void {
     const { title, file, undoes, encoding, before, after } = change;
     const [notesBefore, notesAfter] = [change.notesBefore, change.notesAfter].map((notes) => Object.fromEntries(notes));
     const existed = { before: before !== null, after: after !== null };
-    try {
-      if (before !== null) writePrivate(this.pathOf(id, 'before'), before, encoding);
-      if (after !== null) writePrivate(this.pathOf(id, 'after'), after, encoding);
-      store(this.pathOf(id, 'entry'), { title, at: new Date(), file, undoes, existed, notesBefore, notesAfter });
-    } catch (error) {
-      this.drop(id);
-      throw error;
-    }
-    return id;
+    if (before !== null) writePrivate(this.pathOf(id, 'before'), before, encoding);
+    if (after !== null) writePrivate(this.pathOf(id, 'after'), after, encoding);
+    store(this.pathOf(id, 'entry'), { title, at: new Date(), file, undoes, existed, notesBefore, notesAfter });
+  }
+
+  load(id: string): Change | null {
+    return loadStored(this.pathOf(id, 'entry'), (entry) => this.read(id, entry));
   }
 
   drop(id: string): void {
@@ -61,9 +62,10 @@ export class Backups {
   undoable(wanted?: string): { id: string; change: Change } | null {
     const undone = new Set<string>();
     for (const id of this.ids().reverse()) {
-      const change = loadStored(this.pathOf(id, 'entry'), (entry) => this.read(id, entry));
-      if (change?.undoes) undone.add(change.undoes);
-      else if (change && !undone.has(id) && (wanted ?? id) === id) return { id, change };
+      const change = this.load(id);
+      if (!change || loadNotes(this.home, change.file).unmadeId === id) continue;
+      if (change.undoes) undone.add(change.undoes);
+      else if (!undone.has(id) && (wanted ?? id) === id) return { id, change };
     }
     return null;
   }

@@ -39,7 +39,7 @@ export function planEdit({ home, path, title, scripts = [] }: Edit, edit: (docum
   return attempt(`change ${path}`, () => {
     const file = targetOf(path);
     const { text: before, encoding } = readText(file);
-    const notesBefore = loadNotes(home, file);
+    const notesBefore = loadNotes(home, file).notes;
     const document = new JsonDocument(before, new Map(notesBefore));
     edit(document);
     const { text: after, notes: notesAfter } = document;

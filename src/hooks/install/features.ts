@@ -98,7 +98,7 @@ function statusOf(context: SetupContext, target: Target, feature: Feature, layer
     const { text } = readText(file);
     const settings = new JsonDocument(text);
     if (!installer.isPresent(settings)) {
-      const wasEnabled = loadNotes(context.home, targetOf(file)).has(enabledNote(feature));
+      const wasEnabled = loadNotes(context.home, targetOf(file)).notes.has(enabledNote(feature));
       return { ...status, state: wasEnabled ? 'replaced' : 'off' };
     }
     installer.enable(settings, shellOf(context, target), script);

@@ -11,7 +11,7 @@ import { historyOnThread, scanOnThread } from '../../../src/core/history/thread'
 import { RequestTable } from '../../../src/core/usage/requestTable';
 import { updateHistory } from '../../../src/core/history/update';
 import { claude } from '../../../src/core/providers/claude';
-import { CLI, lookout } from '../../support/cli';
+import { CLI, killedAtStep, lookout } from '../../support/cli';
 import { writeHistory } from '../../support/history';
 import { assertHas, jsonLines, reply, tokens, writeTranscript } from '../../support/lines';
 import { FIXTURES, PROJECT, useSandbox } from '../../support/sandbox';
@@ -155,25 +155,12 @@ describe('the usage ledger', () => {
     }
     write('new.jsonl', replies(1));
     fs.cpSync(folder(), join(sandbox.home, 'before'), { recursive: true });
-    // The next scan merges all twelve files. It is killed before its nth change to the disk, a write being left torn.
-    const killer = join(sandbox.home, 'killer.cjs');
-    fs.writeFileSync(
-      killer,
-      `const fs = require('fs'); let left = Number(process.env.STEP);
-      for (const name of ['mkdirSync', 'writeSync', 'fsyncSync', 'chmodSync', 'renameSync', 'rmSync']) {
-        const real = fs[name];
-        fs[name] = (...args) => {
-          if (left-- > 0) return real(...args);
-          if (name === 'writeSync') real(args[0], args[1].slice(0, 500));
-          process.kill(process.pid, 'SIGKILL');
-        };
-      }`,
-    );
+    // The next scan merges all twelve files.
     let step = 0;
-    for (let signal = 'SIGKILL'; signal; step++) {
+    for (let killed = true; killed; step++) {
       fs.rmSync(folder(), { recursive: true });
       fs.cpSync(join(sandbox.home, 'before'), folder(), { recursive: true });
-      ({ signal } = spawnSync(process.execPath, ['-r', killer, CLI, 'usage'], { env: { ...sandbox.env, STEP: step } }));
+      killed = killedAtStep(sandbox, ['usage'], step);
       const after = report();
       assert.deepEqual([after.json().total.usage.input, after.stderr], [total.input + 1, ''], `step ${step}`);
     }
