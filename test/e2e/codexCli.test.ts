@@ -52,7 +52,8 @@ describe('the real Codex, in terminals of its own', () => {
     const terminal = terminalWith('Rest #wait');
     const { id, guessed, waitingFor, process } = await watched(terminal, live, ({ state }) => state === 'needs-input');
     assert.deepEqual([guessed, waitingFor.kind, waitingFor.detail], [false, 'permission', 'sleep 3']);
-    assert.ok(process.ancestors.includes(terminal.pty.pid));
+    // Codex's launcher replaces itself with the native program.
+    assert.equal(process.pid, terminal.pty.pid);
     assert.ok(codex.daemonPids().length > 0);
     assert.equal(run('sessions', '--json').json().sessions[0].state, 'needs-input');
     await answer(terminal, /Yes, proceed/, '\r');
