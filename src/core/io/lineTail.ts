@@ -3,6 +3,7 @@ import { crc32 } from 'node:zlib';
 import { CROWDED, isCrowded, MOST_VALUES } from '../model/json';
 import { isCompressed, unpack } from './compressed';
 import { causeOf } from './errors';
+import { readBuffer } from './readBuffer';
 
 const LONGEST_LINE_MIB = 64;
 export const LONGEST_LINE = LONGEST_LINE_MIB * 2 ** 20;
@@ -63,7 +64,7 @@ export class LineTail {
   private readonly unpackings = new WeakMap<Checkpoint, Unpacking>();
 
   constructor(readBytes = READ_BYTES) {
-    this.buffer = Buffer.allocUnsafeSlow(readBytes);
+    this.buffer = readBuffer(readBytes);
   }
 
   /**
@@ -160,7 +161,11 @@ export class LineTail {
     let held = 0;
     while (at.offset + held < size) {
       if (at.offset >= stopAt) return 'more';
-      if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(held * 4, LONGEST_LINE));
+      if (held === buffer.length) {
+        const larger = readBuffer(Math.min(held * 4, LONGEST_LINE));
+        larger.set(buffer);
+        buffer = larger;
+      }
       if (buffer.length <= LARGEST_KEPT) this.buffer = buffer;
       const wanted = Math.min(READ_BYTES, buffer.length - held, size - at.offset - held);
       const filled = held + readSync(file, buffer, held, wanted, at.offset + held);

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { parseObject, type JsonObject } from '../model/json';
 import { isCompressed, unpackedFile } from './compressed';
 import { contentEnd, contentStart, endLinesAtZeros, LONGEST_LINE, NEWLINE } from './lineTail';
+import { readBuffer } from './readBuffer';
 
 /** From 128 KB on, V8 and malloc ask the system for each string and buffer, which doubles the time of a search. */
 const PAGE_BYTES = 100 * 1024;
@@ -90,7 +91,7 @@ function wider(span: number): number {
 
 /** Reads through one buffer. No file stays open, so its user may stop anywhere. */
 function createReader(): (part: Part, start: number, end: number) => Buffer {
-  let buffer = Buffer.alloc(0);
+  let buffer: Buffer = Buffer.alloc(0);
   let inUse: Buffer;
   return (part, start, end) => {
     const { path, unpacked } = part;
@@ -99,7 +100,7 @@ function createReader(): (part: Part, start: number, end: number) => Buffer {
       part.unpacked = new WeakRef(inUse);
       return endLinesAtZeros(inUse.subarray(start, end));
     }
-    if (buffer.length < end - start) buffer = Buffer.allocUnsafeSlow(end - start);
+    if (buffer.length < end - start) buffer = readBuffer(end - start);
     const file = openSync(path, 'r');
     try {
       return endLinesAtZeros(buffer.subarray(0, readSync(file, buffer, 0, end - start, start)));
