@@ -47,11 +47,7 @@ export class FieldReader {
     for (let at = start, field = shapes.root; ;) {
       const stretch = stretchAt(field, view, at, end) ?? shapes.learn(field, bytes, view, at, end, line);
       if (!stretch) return 'unusual';
-      for (const fixture of stretch.fixtures) {
-        if (fixture.field.line === line) return 'unusual';
-        fixture.field.line = line;
-        fixture.field.fixture = fixture;
-      }
+      if (!placeFixtures(stretch, line)) return 'unusual';
       if (stretch.stops) return 'stopped';
       at += stretch.bytes.length;
       if (!stretch.next) return at === end ? 'read' : 'unusual';
@@ -117,7 +113,28 @@ export class FieldReader {
   }
 }
 
+/** Each one that is found moves up a place, so that the common ones are tried first and forgotten last. */
 function stretchAt({ stretches }: Field, view: DataView, start: number, end: number): Stretch | null {
-  for (const stretch of stretches) if (stretch.bytes.standsAt(view, start, end)) return stretch;
+  for (let index = 0; index < stretches.length; index++) {
+    const stretch = stretches[index];
+    if (!stretch?.bytes.standsAt(view, start, end)) continue;
+    const ahead = index > 0 && stretches[index - 1];
+    if (ahead) {
+      stretches[index - 1] = stretch;
+      stretches[index] = ahead;
+    }
+    return stretch;
+  }
   return null;
+}
+
+/** False if the line has had one of their fields already. Here `for…of` is slow, and so is storing an object again. */
+function placeFixtures({ fixtures }: Stretch, line: number): boolean {
+  for (let index = 0; index < fixtures.length; index++) {
+    const fixture = fixtures[index];
+    if (!fixture || fixture.field.line === line) return false;
+    fixture.field.line = line;
+    if (fixture.field.fixture !== fixture) fixture.field.fixture = fixture;
+  }
+  return true;
 }

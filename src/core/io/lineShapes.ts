@@ -30,7 +30,7 @@ export class Field {
   isWanted = false;
   /** The fields met inside it, by name, if any of them is wanted. */
   children: Map<string, Field> | null = null;
-  /** Those that have followed its value, newest first. The line's own and the gate's begin with the value. */
+  /** Those that have followed its value, the likeliest first. The line's own and the gate's begin with the value. */
   readonly stretches: Stretch[] = [];
   /** The line on which it was last seen, and its value there: a fixture's, or else between these positions. */
   line = 0;
