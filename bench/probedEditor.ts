@@ -8,6 +8,8 @@ import { report } from './measure';
 /** An editor whose extension host runs probe.cjs in Lookout's place. `session` is the key whose detail it can open. */
 export async function startProbedEditor(sandbox, session = '', folder = sandbox.folder('shop')) {
   const results = join(sandbox.home, 'probe.json');
+  // An earlier editor's would name a process that is gone.
+  writeFileSync(results, '{}');
   const probed = () => JSON.parse(readFileSync(results, 'utf8'));
   const env = { LOOKOUT_PROBE: results, LOOKOUT_PROBE_SESSION: session };
   const editor = await Editor.start(sandbox, { folder, env, prepare: installProbe });
