@@ -46,11 +46,11 @@ export class FieldReader {
     const line = ++this.line;
     for (let at = start, field = shapes.root; ;) {
       const stretch = stretchAt(field, view, at, end) ?? shapes.learn(field, bytes, view, at, end, line);
-      if (!stretch) return 'unusual';
+      if (stretch === null) return 'unusual';
       if (!placeFixtures(stretch, line)) return 'unusual';
       if (stretch.stops) return 'stopped';
-      at += stretch.bytes.length;
-      if (!stretch.next) return at === end ? 'read' : 'unusual';
+      at += stretch.length;
+      if (stretch.next === null) return at === end ? 'read' : 'unusual';
       field = stretch.next;
       if (field === shapes.gate) continue;
 
@@ -70,14 +70,14 @@ export class FieldReader {
   /** What JSON.parse would give for a field of the line just read. An object with wanted fields comes empty. */
   value(field: Field): unknown {
     if (field.line !== this.line) return undefined;
-    return field.fixture ? field.fixture.value : this.build(field);
+    return field.fixture === null ? this.build(field) : field.fixture.value;
   }
 
   /** The same as `asTime` of the value. Within one hour, only the digits after it need reading. */
   time(field: Field): number | null {
     const { view } = this;
     const { start, end } = field;
-    if (field.line !== this.line || field.fixture) return asTime(this.value(field));
+    if (field.line !== this.line || field.fixture !== null) return asTime(this.value(field));
     const isUsual =
       end - start === TIME_LENGTH &&
       view.getUint8(start + 17) === COLON &&
@@ -113,28 +113,28 @@ export class FieldReader {
   }
 }
 
-/** Each one that is found moves up a place, so that the common ones are tried first and forgotten last. */
-function stretchAt({ stretches }: Field, view: DataView, start: number, end: number): Stretch | null {
-  for (let index = 0; index < stretches.length; index++) {
-    const stretch = stretches[index];
-    if (!stretch?.bytes.standsAt(view, start, end)) continue;
-    const ahead = index > 0 && stretches[index - 1];
-    if (ahead) {
-      stretches[index - 1] = stretch;
-      stretches[index] = ahead;
+/** The one that is found moves to the front, so that the common ones are tried first and forgotten last. */
+function stretchAt(field: Field, view: DataView, start: number, end: number): Stretch | null {
+  let ahead: Stretch | null = null;
+  for (let stretch = field.stretch; stretch !== null; ahead = stretch, stretch = stretch.rival) {
+    if (!stretch.standsAt(view, start, end)) continue;
+    if (ahead !== null) {
+      ahead.rival = stretch.rival;
+      stretch.rival = field.stretch;
+      field.stretch = stretch;
     }
     return stretch;
   }
   return null;
 }
 
-/** False if the line has had one of their fields already. Here `for…of` is slow, and so is storing an object again. */
-function placeFixtures({ fixtures }: Stretch, line: number): boolean {
-  for (let index = 0; index < fixtures.length; index++) {
-    const fixture = fixtures[index];
-    if (!fixture || fixture.field.line === line) return false;
-    fixture.field.line = line;
-    if (fixture.field.fixture !== fixture) fixture.field.fixture = fixture;
+/** False if the line has had one of their fields already. Storing an object again would cost time. */
+function placeFixtures({ lastFixture }: Stretch, line: number): boolean {
+  for (let fixture = lastFixture; fixture !== null; fixture = fixture.earlier) {
+    const { field } = fixture;
+    if (field.line === line) return false;
+    field.line = line;
+    if (field.fixture !== fixture) field.fixture = fixture;
   }
   return true;
 }

@@ -14,15 +14,25 @@ const MOST_LESSONS_IN_A_ROW = 30;
 export interface Fixture {
   field: Field;
   value: unknown;
+  /** The one before it in the stretch. */
+  earlier: Fixture | null;
 }
 
-/** Bytes that have been checked once, so that a line which repeats them needs only a comparison. */
-export interface Stretch {
-  bytes: BytePattern;
-  fixtures: Fixture[];
-  /** The field whose value comes next. Null at the line's end, and after the gate's value if that stops the reading. */
-  next: Field | null;
-  stops: boolean;
+/**
+ * Bytes that have been checked once, so that a line which repeats them needs only a comparison. Stretches and fixtures
+ * are linked, and not in arrays: a scan takes millions of steps through them, and each pointer on the way tells.
+ */
+export class Stretch extends BytePattern {
+  constructor(
+    readonly lastFixture: Fixture | null,
+    /** The field whose value comes next. Null at the line's end, and after a gate's value that stops the reading. */
+    readonly next: Field | null,
+    readonly stops: boolean,
+    /** The one to try if this does not stand there. */
+    public rival: Stretch | null,
+  ) {
+    super();
+  }
 }
 
 /** A field of a line, or of an object in it. */
@@ -30,8 +40,8 @@ export class Field {
   isWanted = false;
   /** The fields met inside it, by name, if any of them is wanted. */
   children: Map<string, Field> | null = null;
-  /** Those that have followed its value, the likeliest first. The line's own and the gate's begin with the value. */
-  readonly stretches: Stretch[] = [];
+  /** The stretch that last followed its value. The line's own and the gate's begin with the value. */
+  stretch: Stretch | null = null;
   /** The line on which it was last seen, and its value there: a fixture's, or else between these positions. */
   line = 0;
   fixture: Fixture | null = null;
@@ -79,26 +89,28 @@ export class LineShapes {
   /** Checks the bytes from `start`, which follow `from`, as far as the next variable value. Null if they are unusual. */
   learn(from: Field, bytes: Buffer, view: DataView, start: number, end: number, line: number): Stretch | null {
     const { root, gate } = this;
-    const fixtures: Fixture[] = [];
+    let fixture: Fixture | null = null;
     let at = start;
     const byteAt = (index: number) => (index < end ? view.getUint8(index) : 0);
     const endBefore = (next: Field | null, stops = false) => {
       if (at - start > LONGEST_STRETCH) return null;
-      const stretch = { bytes: new BytePattern().remember(view, start, at), fixtures, next, stops };
-      if (from.stretches.unshift(stretch) > MOST_STRETCHES) from.stretches.pop();
+      const stretch = new Stretch(fixture, next, stops, from.stretch).remember(view, start, at);
+      let last: Stretch | null = (from.stretch = stretch);
+      for (let count = 1; last && count < MOST_STRETCHES; count++) last = last.rival;
+      if (last) last.rival = null;
       return stretch;
     };
 
     let field: Field | null = from;
     for (let isAtValue = from === root || from === gate; field; isAtValue = true) {
       const enters = isAtValue && field.children && byteAt(at) === OPEN_OBJECT && byteAt(at + 1) !== CLOSE_OBJECT;
-      if (enters && field.isWanted) fixtures.push({ field, value: {} });
+      if (enters && field.isWanted) fixture = { field, value: {}, earlier: fixture };
       if (isAtValue && !enters) {
         const after = skipValue(view, at, end, 0);
         if (after < 0) return null;
         if (field !== gate && !field.children && field.isVariable(view, at, after, line)) return endBefore(field);
         const value = field.isWanted ? valueAt(bytes, view, at, after) : undefined;
-        if (field.isWanted) fixtures.push({ field, value });
+        if (field.isWanted) fixture = { field, value, earlier: fixture };
         at = after;
         if (field === gate && typeof value === 'string' && !this.kinds.includes(value)) return endBefore(null, true);
       }

@@ -1,6 +1,5 @@
 import { FieldReader } from '../../io/fieldReader';
 import { asPath, asText, parseObject, type JsonObject } from '../../model/json';
-import { oneLine } from '../../model/text';
 import type { Decoder, UsageReader, UsageSink } from '../provider';
 import { createDecoder } from './decode';
 import type { Role } from './layout';
@@ -85,8 +84,8 @@ export function createUsageReader(sink: UsageSink): UsageReader {
     if (cwd) sink.located(cwd);
     if (decode) for (const request of decode(line).requests) sink.request(request);
     else if (line.type === 'assistant') for (const request of requestsInReply(line, sessionId)) sink.request(request);
-    else if (line.type === 'ai-title') sink.titled('agent', oneLine(asText(line.aiTitle)));
-    else if (line.type === 'custom-title') sink.titled('user', oneLine(asText(line.customTitle)));
+    else if (line.type === 'ai-title') sink.titled('agent', asText(line.aiTitle));
+    else if (line.type === 'custom-title') sink.titled('user', asText(line.customTitle));
   }
 
   return {
