@@ -90,6 +90,7 @@ const results = await Promise.all([
       'src/worker.ts',
       'src/historyWorker.ts',
       'src/keeperWorker.ts',
+      'src/readAheadWorker.ts',
       'src/core/guests/guest.ts',
       `src/ui/${EDITOR_BUNDLE}.ts`,
       `src/core/providers/codex/${DAEMON_BUNDLE}.ts`,

@@ -2,9 +2,9 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig, type Config } from '../core/config';
 import type { Ledger } from '../core/history/ledger';
-import type { ScanPlan } from '../core/history/scan';
+import type { Helpers } from '../core/history/share';
 import { updateHistory, type RootHistory } from '../core/history/update';
-import { scanOnThread } from '../core/history/thread';
+import { readOnThread, scanOnThread } from '../core/history/thread';
 import { calendarFor } from '../core/model/days';
 import type { Provider } from '../core/providers/provider';
 import { inUse } from '../core/roots';
@@ -69,11 +69,13 @@ export async function reportUsage(host: Host, options: UsageOptions): Promise<vo
 }
 
 async function updateAll({ roots, home, assets, terminal }: Host, agent: string | undefined): Promise<RootHistory[]> {
-  // This thread and V8's compiler keep two cores busy, and a helper that shares them gains next to nothing.
-  const helpers = {
-    most: Math.min(availableParallelism() - 2, MOST_HELPERS),
+  const cores = availableParallelism();
+  const helpers: Helpers = {
+    // A thread that scans has V8 compile everything again, which needs a core too.
+    most: Math.min(cores - 2, MOST_HELPERS),
     bytesEach: BYTES_PER_HELPER,
-    start: (plan: ScanPlan) => scanOnThread(assets, plan),
+    scan: (plan) => scanOnThread(assets, plan),
+    read: cores > 1 ? (task) => readOnThread(assets, task) : undefined,
   };
   let nextAt = Date.now() + PROGRESS_AFTER;
   const onProgress = (read: number, all: number) => {

@@ -1,6 +1,7 @@
 import type { CatalogFile } from '../io/catalog';
 import { causeOf, isMissing } from '../io/errors';
 import { LineTail, newCheckpoint, type LineSink } from '../io/lineTail';
+import type { ReadAhead } from '../io/readAhead';
 import { Repositories } from '../io/repositories';
 import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
@@ -9,7 +10,7 @@ import type { Request } from '../usage/request';
 import { originOf, RequestTable } from '../usage/requestTable';
 import { Ledger, titled, type FileRecord, type LedgerData } from './ledger';
 
-const SLICE_BYTES = 16 * 2 ** 20;
+export const SLICE_BYTES = 16 * 2 ** 20;
 /** A smaller file is read again in no time, and its memo would only slow every load of the ledger. */
 const WORTH_A_MEMO = 4 * 2 ** 20;
 const BYTES_PER_REQUEST = 8192;
@@ -42,10 +43,10 @@ export interface ScanResult {
 }
 
 /** Takes jobs until none is left. `onProgress` is called after each slice of a file. */
-export function scan(provider: Provider, plan: ScanPlan, onProgress?: () => void): ScanResult {
+export function scan(provider: Provider, plan: ScanPlan, onProgress?: () => void, ahead?: ReadAhead): ScanResult {
   const { jobs, unreadBytes, counters } = plan;
   const expectedRequests = Math.min(Math.floor(unreadBytes / BYTES_PER_REQUEST), MOST_EXPECTED);
-  const scanner = new Scanner(provider, new Ledger(new RequestTable(expectedRequests)));
+  const scanner = new Scanner(provider, new Ledger(new RequestTable(expectedRequests)), ahead);
   const problems: Problem[] = [];
   const nextJob = () => jobs[Atomics.add(counters, Counter.nextJob, 1)];
   const onSlice = (bytes: number) => {
@@ -79,6 +80,7 @@ class Scanner implements LineSink, UsageSink {
   constructor(
     provider: Provider,
     readonly ledger: Ledger,
+    private readonly ahead?: ReadAhead,
   ) {
     this.reader = provider.createUsageReader(this);
   }
@@ -91,7 +93,8 @@ class Scanner implements LineSink, UsageSink {
     let stats = null;
     while (!stats) {
       const from = record.offset;
-      stats = this.tail.read(job.file.path, record, this, SLICE_BYTES);
+      const { path } = job.file;
+      stats = this.ahead?.has(path) ? this.ahead.read(record, this) : this.tail.read(path, record, this, SLICE_BYTES);
       onSlice(Math.max(0, record.offset - from));
     }
     if (this.lastRequestAt >= 0) table.dateSession(this.sessionId, originOf(stats, this.lastRequestAt));

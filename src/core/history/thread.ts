@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import type { ReadAheadTask } from '../io/readAhead';
 import type { Root } from '../roots';
 import type { LedgerData } from './ledger';
 import type { ScanPlan, ScanResult } from './scan';
@@ -28,6 +29,11 @@ export type HistoryMessage<Result> = { progress: number } | { result: Result };
 /** `assets` is the folder of the built files. */
 export function scanOnThread(assets: string, plan: ScanPlan): Promise<ScanResult> {
   return run(assets, { type: 'scan', plan });
+}
+
+/** Nothing waits for this thread to end, and a scan that it fails reads the files itself. */
+export function readOnThread(assets: string, task: ReadAheadTask): void {
+  new Worker(join(assets, 'readAheadWorker.cjs'), { workerData: task }).on('error', () => undefined).unref();
 }
 
 /**

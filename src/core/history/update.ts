@@ -5,15 +5,13 @@ import { isCurrent } from '../io/lineTail';
 import type { Problem, RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
 import { Ledger, titled } from './ledger';
-import { Counter, scan, type ScanJob, type ScanPlan, type ScanResult } from './scan';
+import type { ScanJob } from './scan';
+import { shareScan, type ScanOptions } from './share';
 import { LedgerStore } from './store';
 
-export interface UpdateOptions {
+export interface UpdateOptions extends ScanOptions {
   /** Lookout's own folder. */
   home: string;
-  /** How to have other threads work through a plan too: at most `most`, and one for every `bytesEach` to read. */
-  helpers?: { most: number; bytesEach: number; start(plan: ScanPlan): Promise<ScanResult> };
-  onProgress?: (bytesRead: number, bytesToRead: number) => void;
 }
 
 export interface RootHistory {
@@ -27,9 +25,9 @@ export interface RootHistory {
 }
 
 /** Brings a root's ledger up to date with its transcripts, reading only what is new, and stores it. */
-export async function updateHistory(root: Root, { home, helpers, onProgress }: UpdateOptions): Promise<RootHistory> {
+export async function updateHistory(root: Root, options: UpdateOptions): Promise<RootHistory> {
   const { provider } = root;
-  const store = new LedgerStore(home, root);
+  const store = new LedgerStore(options.home, root);
   const ledger = store.load();
   const from = store.edition;
   const catalog = new Catalog(provider, root.path);
@@ -38,18 +36,7 @@ export async function updateHistory(root: Root, { home, helpers, onProgress }: U
 
   const added = new Ledger();
   if (jobs.length > 0) {
-    const bytes = jobs.reduce((sum, job) => sum + job.unreadBytes, 0);
-    const counters = new Int32Array(new SharedArrayBuffer(8));
-    const plan = { providerId: provider.id, jobs, unreadBytes: bytes, counters };
-    const largest = jobs.reduce((most, job) => Math.max(most, job.unreadBytes), helpers?.bytesEach ?? 0);
-    const count = helpers ? Math.min(helpers.most, Math.floor((bytes - largest) / helpers.bytesEach)) : 0;
-    // Largest first lets threads finish together. Alone, a mix of files from the start saves V8 from compiling twice.
-    if (count > 0) jobs.sort((a, b) => b.unreadBytes - a.unreadBytes);
-    const others = helpers ? Array.from({ length: count }, () => helpers.start(plan)) : [];
-    const own = scan(provider, plan, () =>
-      onProgress?.(Math.min(bytes, Atomics.load(counters, Counter.kibRead) * 1024), bytes),
-    );
-    for (const result of [own, ...(await Promise.all(others))]) {
+    for (const result of await shareScan(provider, jobs, options)) {
       added.merge(result.found);
       problems.push(...result.problems);
     }

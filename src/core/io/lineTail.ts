@@ -208,14 +208,14 @@ function giveLines(bytes: Buffer, from: number, sink: LineSink): number {
   for (let end = bytes.indexOf(NEWLINE, start); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
     const first = contentStart(bytes, start, end);
     const last = contentEnd(bytes, first, end);
-    if (last > first) giveLine(bytes, first, last, sink);
+    if (last - first > MOST_VALUES && isCrowded(bytes.subarray(first, last))) sink.skip(CROWDED);
+    else if (last > first) giveLine(bytes, first, last, sink);
     start = end + 1;
   }
   return start;
 }
 
-function giveLine(bytes: Buffer, start: number, end: number, sink: LineSink): void {
-  if (end - start > MOST_VALUES && isCrowded(bytes.subarray(start, end))) return sink.skip(CROWDED);
+export function giveLine(bytes: Buffer, start: number, end: number, sink: LineSink): void {
   try {
     sink.line(bytes, start, end);
   } catch (error) {

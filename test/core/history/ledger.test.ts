@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
 import { decodeSegment } from '../../../src/core/history/segment';
 import { LedgerStore } from '../../../src/core/history/store';
-import { historyOnThread, scanOnThread } from '../../../src/core/history/thread';
+import { historyOnThread, readOnThread, scanOnThread } from '../../../src/core/history/thread';
 import { RequestTable } from '../../../src/core/usage/requestTable';
 import { updateHistory } from '../../../src/core/history/update';
 import { claude } from '../../../src/core/providers/claude';
@@ -84,20 +84,42 @@ describe('the usage ledger', () => {
   it('gives the same result with helper threads', async () => {
     writeHistory(sandbox.root, { megabytes: 30, seed: 2 });
     const shares = [];
-    const start = async (plan) => {
+    const scan = async (plan) => {
       const started = scanOnThread(join(PROJECT, 'dist'), plan);
       // This thread holds back until the helper has begun, as it would on a large history.
       while (Atomics.load(plan.counters, 0) === 0);
       shares.push((await started).found.files.length);
       return started;
     };
-    await updateHistory(root(), { home: join(sandbox.home, '.lookout'), helpers: { most: 1, bytesEach: 1e6, start } });
+    await updateHistory(root(), { home: join(sandbox.home, '.lookout'), helpers: { most: 1, bytesEach: 1e6, scan } });
     const rowsIn = (env) =>
       lookout(sandbox, ['usage', '--json', '--by', 'session'], env)
         .json()
         .rows.map(({ key, usage }) => [key, usage]);
     assert.ok(shares[0] > 0);
     assert.deepEqual(rowsIn({}), rowsIn({ LOOKOUT_HOME: sandbox.folder('alone') }));
+  });
+
+  it('stores the same with a thread that reads ahead, which leaves a known file to this one', async () => {
+    const path = write('a.jsonl', replies(1));
+    const homes = [join(sandbox.home, '.lookout'), sandbox.folder('alone')];
+    for (const home of homes) await updateHistory(root(), { home });
+    const { total } = writeHistory(sandbox.root, { megabytes: 20, seed: 4 });
+    fs.appendFileSync(path, jsonLines(replies(2)));
+    const sent = [];
+    const read = (task) => {
+      sent.push(...task.paths);
+      readOnThread(join(PROJECT, 'dist'), task);
+    };
+    const progress = [];
+    const onProgress = (bytes, all) => progress.push(bytes / all);
+    const helpers = { most: 0, bytesEach: 1, read };
+    const ahead = await updateHistory(root(), { home: homes[0], helpers, onProgress });
+    const alone = await updateHistory(root(), { home: homes[1] });
+    assert.deepEqual([sent.length, sent.includes(path)], [alone.ledger.files.size - 1, false]);
+    assert.deepEqual(ahead.ledger.toData(), alone.ledger.toData());
+    assert.ok(progress.at(-1) > 0.99, `${progress.at(-1)} was read`);
+    assert.deepEqual(totals(), { ...total, requests: total.requests + 2, input: total.input + 3 });
   });
 
   it('stays exact with four scans at once, through many merges of its files', async () => {
