@@ -10,11 +10,18 @@ export interface PricePeriod {
   longPrompt?: { above: number; rates: Rates };
 }
 
+/** What a speed or service tier multiplies the rates by. */
+export interface TierPrice {
+  tier: string;
+  from: number;
+  factor: number;
+}
+
 export interface ModelPrice {
   /** Oldest first. */
   periods: readonly PricePeriod[];
-  /** What a speed or service tier multiplies the rates by. A tier that is not listed costs the same. */
-  tiers?: Readonly<Record<string, number>>;
+  /** The last one that applies counts. A tier that is not listed costs the same. */
+  tiers?: readonly TierPrice[];
 }
 
 /** One agent's prices. */
@@ -62,7 +69,7 @@ export function createPricer(list: PriceList, overrides: PriceOverrides): Pricer
       tokens.cacheRead * rates.cacheRead +
       tokens.cacheWrite5m * rates.cacheWrite5m +
       tokens.cacheWrite1h * rates.cacheWrite1h;
-    const factor = factorOf(price?.tiers, request.tier) * factorOf(list.regions, request.region);
+    const factor = tierFactorOf(request, price?.tiers) * regionFactorOf(request, list);
     return (perMillion / 1e6) * factor + (part ? 0 : request.webSearches * list.webSearchUsd);
   };
 }
@@ -91,6 +98,10 @@ export function entryFor<Value>(
   return key === undefined ? undefined : entries[key];
 }
 
-function factorOf(factors: Readonly<Record<string, number>> | undefined, name: string | null): number {
-  return name !== null && factors && Object.hasOwn(factors, name) ? (factors[name] ?? 1) : 1;
+function tierFactorOf({ tier, at }: Billable, tiers: readonly TierPrice[] = []): number {
+  return tier === null ? 1 : (tiers.findLast((one) => one.tier === tier && one.from <= at)?.factor ?? 1);
+}
+
+function regionFactorOf({ region }: Billable, { regions }: PriceList): number {
+  return region !== null && Object.hasOwn(regions, region) ? (regions[region] ?? 1) : 1;
 }

@@ -1,6 +1,11 @@
 // The build runs this file and bundles only its result: the price package is 600 KB and takes 40 ms to load.
-import { findProvider, type ConditionalPrice, type ModelPrice as PublishedPrice } from '@pydantic/genai-prices';
-import type { PricePeriod, Rates } from './prices';
+import {
+  findProvider,
+  type ConditionalPrice,
+  type ModelPrice as PublishedPrice,
+  type PriceVariant,
+} from '@pydantic/genai-prices';
+import type { ModelPrice, PricePeriod, Rates, TierPrice } from './prices';
 
 function ratesAbove(prices: PublishedPrice, promptSize: number): Rates {
   const rate = (key: string): number | undefined => {
@@ -28,10 +33,26 @@ function periodOf({ constraint, prices }: ConditionalPrice): PricePeriod {
   };
 }
 
-function pricesOf(providerId: string, wanted = /./): Record<string, PricePeriod[]> {
+/** The package dates a tier from when it first listed it, so the first factor holds before that too. */
+function tiersOf(variants: readonly PriceVariant[], periods: readonly PricePeriod[]): TierPrice[] {
+  return variants
+    .flatMap((variant) => {
+      const { from, rates } = periodOf(variant);
+      const standard = periods.findLast((period) => period.from <= from)?.rates.input;
+      const tier = variant.when.service_tier;
+      return tier && rates.input && standard ? [{ tier, from, factor: rates.input / standard }] : [];
+    })
+    .sort((a, b) => a.from - b.from)
+    .map((one, _, all) => (one === all.find(({ tier }) => tier === one.tier) ? { ...one, from: 0 } : one));
+}
+
+function pricesOf(providerId: string, wanted = /./): Record<string, Required<ModelPrice>> {
   const models = findProvider({ providerId })?.models.filter(({ id }) => wanted.test(id)) ?? [];
   return Object.fromEntries(
-    models.map(({ id, prices }) => [id, (Array.isArray(prices) ? prices : [{ prices }]).map(periodOf)]),
+    models.map(({ id, prices, price_variants: variants = [] }) => {
+      const periods = (Array.isArray(prices) ? prices : [{ prices }]).map(periodOf);
+      return [id, { periods, tiers: tiersOf(variants, periods) }];
+    }),
   );
 }
 

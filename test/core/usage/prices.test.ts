@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { DEFAULT_CONFIG } from '../../../src/core/config';
 import { prices } from '../../../src/core/providers/claude/prices';
+import { prices as codexPrices } from '../../../src/core/providers/codex/prices';
 import { createPricer } from '../../../src/core/usage/prices';
 import { assertDollars, START } from '../../support/lines';
 
@@ -88,5 +89,32 @@ describe('Claude prices', () => {
     ]) {
       assert.equal(cost(id, { input: 1e6 }), null, id);
     }
+  });
+});
+
+describe('Codex’s service tiers', () => {
+  const outputCost = (model, tier, day, config = DEFAULT_CONFIG) =>
+    createPricer(codexPrices, config)({ ...NOTHING, model, tier, at: Date.parse(day), output: 1e6 });
+
+  it('cost what was published for that model on that day', () => {
+    for (const [model, tier, day, dollars] of [
+      ['gpt-6.2-sol', null, '2027-01-02', 10],
+      ['gpt-6.2-sol', 'priority', '2027-01-02', 20],
+      ['gpt-6.2-sol', 'flex', '2027-01-02', 5],
+      ['gpt-6.2-sol', 'ultrafast', '2027-02-28', 30],
+      ['gpt-6.2-sol', 'ultrafast', '2027-03-01', 60],
+      ['gpt-6.2-sol', 'constructor', '2027-01-02', 10],
+      ['gpt-5.5', 'priority', '2026-06-01', 75],
+      ['gpt-5.6-sol', 'priority', '2026-11-30', 40],
+      ['gpt-5.6-sol', 'priority', '2026-12-01', 60],
+      ['o3', 'priority', '2027-01-02', 14],
+    ]) {
+      assertDollars(outputCost(model, tier, day), dollars);
+    }
+  });
+
+  it('multiply a user’s own rates too', () => {
+    const config = { aliases: {}, prices: { 'gpt-5.5': { ...NOTHING, output: 4 } } };
+    assertDollars(outputCost('gpt-5.5', 'priority', '2027-01-02', config), 10);
   });
 });
