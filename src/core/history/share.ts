@@ -44,7 +44,7 @@ function startScanning(plan: ScanPlan, helpers: Helpers): Promise<ScanResult>[] 
 function startReading(jobs: readonly ScanJob[], helpers: Helpers): ReadAhead | undefined {
   // The first files stay with this thread: the other has yet to start, and V8's compiler has the spare core meanwhile.
   let reached = 0;
-  const later = jobs.filter((job) => (reached += job.unreadBytes) > helpers.bytesEach / 2 && !job.known);
+  const later = jobs.filter((job) => (reached += job.unreadBytes) > helpers.bytesEach && !job.known);
   if (!helpers.read || bytesIn(later) < helpers.bytesEach) return undefined;
   const ahead = new ReadAhead(
     later.map(({ file }) => file.path),

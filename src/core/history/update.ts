@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
-import { Catalog } from '../io/catalog';
+import { Catalog, type CatalogFile } from '../io/catalog';
 import { causeOf, isMissing } from '../io/errors';
 import { isCurrent } from '../io/lineTail';
 import type { Problem, RootReport } from '../model/snapshot';
 import type { Root } from '../roots';
-import { Ledger, titled } from './ledger';
+import { Ledger, titled, type FileRecord } from './ledger';
 import type { ScanJob } from './scan';
 import { shareScan, type ScanOptions } from './share';
 import { LedgerStore } from './store';
@@ -75,7 +75,6 @@ function noteTitles({ provider, path }: Root, ledger: Ledger, added: Ledger): vo
 
 /** The files that changed since their checkpoints. Gone files lose theirs. */
 function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJob[] {
-  const jobs: ScanJob[] = [];
   const gone = new Set(ledger.files.keys());
   catalog.passesOver = (whole) => {
     const known = ledger.files.get(whole.slice(catalog.root.length));
@@ -86,24 +85,34 @@ function findJobs(catalog: Catalog, ledger: Ledger, problems: Problem[]): ScanJo
     }
   };
   catalog.listAll();
-  for (const sessionId of catalog.sessionIds()) {
+  const jobs = catalog.sessionIds().flatMap((sessionId) => {
     const files = catalog.filesOf(sessionId).filter(({ format }) => format === 'lines');
     // A sub-agent may work elsewhere, so it speaks only for a session that has no transcript of its own.
     const placing = files.find(({ thread }) => thread === null) ?? files[0];
-    for (const file of files) {
+    return files.flatMap((file) => {
       const path = file.path.slice(catalog.root.length);
-      const known = ledger.files.get(path);
       gone.delete(path);
       try {
-        const stats = statSync(file.path);
-        if (known && isCurrent(known, stats)) continue;
-        const unreadBytes = stats.size - (known?.inode === stats.ino && known.offset < stats.size ? known.offset : 0);
-        jobs.push({ file, path, known, unreadBytes, placesSession: file === placing, modifiedAt: stats.mtimeMs });
+        return jobFor(file, path, ledger.files.get(path), file === placing) ?? [];
       } catch (error) {
         if (!isMissing(error)) problems.push({ path: file.path, message: causeOf(error) });
+        return [];
       }
-    }
-  }
+    });
+  });
   for (const path of gone) ledger.files.delete(path);
   return jobs;
+}
+
+/** Null if the file has not changed. */
+function jobFor(
+  file: CatalogFile,
+  path: string,
+  known: FileRecord | undefined,
+  placesSession: boolean,
+): ScanJob | null {
+  const stats = statSync(file.path);
+  if (known && isCurrent(known, stats)) return null;
+  const unreadBytes = stats.size - (known?.inode === stats.ino && known.offset < stats.size ? known.offset : 0);
+  return { file, path, known, unreadBytes, placesSession, modifiedAt: stats.mtimeMs };
 }

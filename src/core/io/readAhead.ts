@@ -40,7 +40,7 @@ export function sendLines({ paths, sliceBytes, conveyor }: ReadAheadTask): void 
     skip: (reason) => send(Kind.skip, reason),
     restart: () => send(Kind.restart),
   };
-  for (const path of paths) {
+  paths.forEach((path) => {
     try {
       for (const slice: SliceEnd = { checkpoint: newCheckpoint(), times: null }; !slice.times;) {
         const stats = tail.read(path, slice.checkpoint, sink, sliceBytes);
@@ -51,7 +51,7 @@ export function sendLines({ paths, sliceBytes, conveyor }: ReadAheadTask): void 
       // The other thread then tries the file itself, and reports the cause.
       send(Kind.failure);
     }
-  }
+  });
   sender.flush();
 }
 
