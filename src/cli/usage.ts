@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { loadConfig, type Config } from '../core/config';
 import type { Ledger } from '../core/history/ledger';
 import type { Helpers } from '../core/history/share';
@@ -69,6 +70,8 @@ export async function reportUsage(host: Host, options: UsageOptions): Promise<vo
 }
 
 async function updateAll({ roots, home, assets, terminal }: Host, agent: string | undefined): Promise<RootHistory[]> {
+  // A scan leaves too little alive to be worth collecting in parallel, and would wait for those threads to get a core.
+  setFlagsFromString('--no-parallel-scavenge');
   const cores = availableParallelism();
   const helpers: Helpers = {
     // A thread that scans has V8 compile everything again, which needs a core too.
