@@ -1,9 +1,8 @@
 import type { CatalogFile } from '../io/catalog';
 import { causeOf, isMissing } from '../io/errors';
-import { LineTail, newCheckpoint, type LineSink } from '../io/lineTail';
+import { isWholeLine, LineTail, newCheckpoint, type LineSink } from '../io/lineTail';
 import type { ReadAhead } from '../io/readAhead';
 import { Repositories } from '../io/repositories';
-import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
 import type { Provider, UsageReader, UsageSink } from '../providers/provider';
 import type { Request } from '../usage/request';
@@ -114,7 +113,7 @@ class Scanner implements LineSink, UsageSink {
 
   lastLine(bytes: Buffer, start: number, end: number): boolean {
     // The reader passes over other lines unchecked, and one that is half written may end in a brace.
-    return parseObject(bytes.toString('utf8', start, end)) !== null && this.reader.read(bytes, start, end);
+    return isWholeLine(bytes, start, end) && this.reader.read(bytes, start, end);
   }
 
   skip(): void {

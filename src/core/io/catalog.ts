@@ -1,9 +1,8 @@
 import { readdirSync, statSync, type Dirent } from 'node:fs';
 import { join, sep } from 'node:path';
 import { causeOf, isMissing } from './errors';
-import { LineTail, newCheckpoint } from './lineTail';
+import { isWholeLine, LineTail, newCheckpoint } from './lineTail';
 import { isFolder } from './paths';
-import { parseObject } from '../model/json';
 import type { Problem } from '../model/snapshot';
 import type { Owner, Placement, Provider, SessionFile } from '../providers/provider';
 
@@ -226,7 +225,7 @@ export class Catalog {
     };
     // A line that is half written could be taken for one that names no parent.
     const lastLine = (bytes: Buffer, start: number, end: number) => {
-      if (!owner && parseObject(bytes.toString('utf8', start, end))) line(bytes, start, end);
+      if (!owner && isWholeLine(bytes, start, end)) line(bytes, start, end);
       return false;
     };
     const ignore = () => undefined;

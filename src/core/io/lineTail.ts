@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { CROWDED, isCrowded, MOST_VALUES } from '../model/json';
+import { CROWDED, isCrowded, MOST_VALUES, parseObject } from '../model/json';
 import { isCompressed, unpack } from './compressed';
 import { causeOf } from './errors';
 import { readBuffer } from './readBuffer';
@@ -48,6 +48,16 @@ export function newCheckpoint(): Checkpoint {
   return { offset: 0, givenUntil: 0, skipping: false, size: 0, modifiedAt: 0, inode: 0, fingerprint: 0 };
 }
 
+export function startOver(checkpoint: Checkpoint, sink: LineSink): void {
+  Object.assign(checkpoint, newCheckpoint());
+  sink.restart();
+}
+
+/** For a sink that would not notice by itself that a last line is only half written. */
+export function isWholeLine(bytes: Buffer, start: number, end: number): boolean {
+  return parseObject(bytes.toString('utf8', start, end)) !== null;
+}
+
 export function isCurrent(checkpoint: Checkpoint, stats: Stats): boolean {
   return stats.size === checkpoint.size && stats.mtimeMs === checkpoint.modifiedAt && stats.ino === checkpoint.inode;
 }
@@ -79,20 +89,16 @@ export class LineTail {
       if (!stats.isFile()) throw new Error('it is not a file');
       if (isCurrent(checkpoint, stats)) return stats;
 
-      const restart = () => {
-        Object.assign(checkpoint, newCheckpoint());
-        sink.restart();
-      };
       if (isCompressed(path)) {
-        if (!this.unpackings.has(checkpoint) && checkpoint.offset > 0) restart();
+        if (!this.unpackings.has(checkpoint) && checkpoint.offset > 0) startOver(checkpoint, sink);
         if (!this.readCompressed(file, checkpoint, sink, budget)) return null;
         Object.assign(checkpoint, { size: stats.size, modifiedAt: stats.mtimeMs, inode: stats.ino });
         return stats;
       }
-      if (this.wasRewritten(file, stats, checkpoint)) restart();
+      if (this.wasRewritten(file, stats, checkpoint)) startOver(checkpoint, sink);
       let outcome = this.readLines(file, stats.size, checkpoint, sink, budget);
       if (outcome === 'misread') {
-        restart();
+        startOver(checkpoint, sink);
         outcome = this.readLines(file, stats.size, checkpoint, sink, budget);
       }
       const size = outcome === 'end' ? stats.size : -1;

@@ -1,9 +1,8 @@
 // Reading files and finding their lines is a third of a scan, and takes so little code that a second thread has next to
 // nothing to compile. This runs a `LineTail` on one thread for a sink on another.
 import { SECOND } from '../../format';
-import { parseObject } from '../model/json';
 import { newConveyor, Receiver, Sender, type Conveyor } from './conveyor';
-import { giveLine, LineTail, newCheckpoint, type Checkpoint, type LineSink } from './lineTail';
+import { giveLine, isWholeLine, LineTail, newCheckpoint, startOver, type Checkpoint, type LineSink } from './lineTail';
 
 const PATIENCE = 3 * SECOND;
 const Kind = { line: 1, skip: 2, restart: 3, sliceEnd: 4, failure: 5 } as const;
@@ -33,13 +32,14 @@ export function sendLines({ paths, sliceBytes, conveyor }: ReadAheadTask): void 
   const sink: LineSink = {
     line: (bytes, start, end) => sender.put(Kind.line, bytes, start, end),
     lastLine(bytes, start, end) {
-      const isWhole = parseObject(bytes.toString('utf8', start, end)) !== null;
+      const isWhole = isWholeLine(bytes, start, end);
       if (isWhole) sink.line(bytes, start, end);
       return isWhole;
     },
     skip: (reason) => send(Kind.skip, reason),
     restart: () => send(Kind.restart),
   };
+  // V8 would compile this whole function for a loop here, and gain nothing.
   paths.forEach((path) => {
     try {
       for (const slice: SliceEnd = { checkpoint: newCheckpoint(), times: null }; !slice.times;) {
@@ -92,8 +92,7 @@ export class ReadAhead {
       return slice.times;
     }
     if (kind === Kind.failure) this.next = next + 1;
-    Object.assign(checkpoint, newCheckpoint());
-    sink.restart();
+    startOver(checkpoint, sink);
     return null;
   }
 }
